@@ -1,0 +1,47 @@
+"""Which network addresses a tool may contact."""
+
+import ipaddress
+import re
+import socket
+from urllib.parse import urlsplit
+
+from dma_core.errors import DmaError
+
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+def is_public(address: str) -> bool:
+    """Say whether an IP address is on the public internet, looking inside IPv6 forms that wrap an IPv4 one."""
+    ip = ipaddress.ip_address(address.partition("%")[0])
+    if isinstance(ip, ipaddress.IPv6Address):
+        ip = ip.ipv4_mapped or ip.sixtofour or (ipaddress.IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip)
+    return ip.is_global and not ip.is_multicast
+
+
+def names_host(text: str, host: str, port: int) -> bool:
+    """Say whether text names this very host and port. A host without a port stands for the two web ports."""
+    pattern = rf"(?<![\w.@-])\[?{re.escape(host)}\]?(?::(\d+))?(?![\w@-]|[.:]\w)"
+    return any(int(found) == port if found else port in (80, 443) for found in re.findall(pattern, text, re.IGNORECASE))
+
+
+def names_url(text: str, url: str) -> bool:
+    """Say whether text holds this whole URL, with or without its scheme."""
+    bare = re.sub(r"^https?://(www\.)?", "", url.partition("#")[0]).rstrip("/")
+    return bool(re.search(rf"(?:(?<![\w./@-])|(?<=//)|(?<=www\.)){re.escape(bare)}/?(?![\w/%=&-]|[.?:]\w)", text))
+
+
+def resolve(url: str, trusted: str) -> list[str]:
+    """Give the IP addresses to connect to. Local and private ones are refused unless `trusted` text names the host."""
+    try:
+        parts = urlsplit(url)
+        host, port = parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
+        if parts.scheme not in ("http", "https") or not host:
+            raise ValueError(url)
+        addresses = [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    except ValueError:
+        raise DmaError(f"{url[:100]} is not a web address. Give one that starts with http:// or https://.") from None
+    except OSError:
+        raise DmaError(f"Cannot reach {host}: you seem to be offline, or the name is wrong.") from None
+    if not all(map(is_public, addresses)) and not names_host(trusted, host, port):
+        raise DmaError(f"Refused: {host}:{port} is a local or private address. Type it yourself to allow it.")
+    return addresses

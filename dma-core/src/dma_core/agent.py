@@ -1,0 +1,179 @@
+"""The loop: the model chooses, code does the rest."""
+
+import contextlib
+import time
+from collections.abc import Generator, Iterator
+
+import attrs
+
+from dma_core.arguments import bind
+from dma_core.budget import fit
+from dma_core.dialects import Reply, ReplyStream, parse_reply
+from dma_core.errors import DmaError, explain
+from dma_core.events import Approval, Done, Event, Notice, Step, Text
+from dma_core.honesty import Gate
+from dma_core.memory.episode import Episode
+from dma_core.messages import Message, restore
+from dma_core.models.protocol import CutOff, Model, Prompt, Usage
+from dma_core.prefix import build_prefix
+from dma_core.session import Session
+from dma_core.text import excerpt
+from dma_core.tools import Call, Result
+
+_PIPED_SIZE = 1500
+_NO_CALL = "Nothing has been done, because no tool was called. Call the tool, or say that you cannot do it."
+
+
+@attrs.define
+class _Turn:
+    """The state of one request."""
+
+    episode: Episode
+    answer: str = ""
+    steps: list[Step] = attrs.Factory(list)
+    usage: Usage = attrs.Factory(Usage)
+    material: list[str] = attrs.Factory(list)
+    """Results that the model has yet to answer from."""
+    corrected: bool = False
+    failed: bool = False
+
+    def say(self, text: str, *, own_line: bool = True) -> Iterator[Text]:
+        if text and not (own_line and text in self.answer.split("\n")):
+            text = "\n" + text if own_line and self.answer and not self.answer.endswith("\n") else text
+            self.answer += text
+            yield Text(text)
+
+
+class Agent:
+    """Answers requests with a model, in a session."""
+
+    def __init__(self, model: Model, session: Session) -> None:
+        self.model = model
+        self.session = session
+        self.last_steps: list[Step] = []
+
+    def ask(self, request: str, *, piped: str = "", approve: bool = False) -> Done:
+        """Run a request to its end, giving every question the same answer."""
+        for event in self.run(request, piped=piped):
+            if isinstance(event, Approval) and approve:
+                event.grant()
+        assert isinstance(event, Done)
+        return event
+
+    def run(self, request: str, *, piped: str = "") -> Iterator[Event]:
+        """Yield the events of a request, `Done` last. Closing the generator stops it and keeps the conversation."""
+        started = time.monotonic()
+        self.session.begin(request)
+        turn = _Turn(Episode(self.session, request))
+        self.last_steps = turn.steps
+        if piped.strip():
+            turn.material.append(f"Piped input:\n{excerpt(piped.splitlines(), request, _PIPED_SIZE)}")
+        try:
+            for receipt in (yield from turn.episode.open("\n".join(turn.material))):
+                yield from turn.say(receipt)
+            while (yield from self._cycle(turn)):
+                pass
+        except DmaError as error:
+            turn.failed = True
+            yield from turn.say(explain(error))
+        finally:
+            self.session.begin("")
+        yield from turn.episode.close(turn.answer.strip(), turn.steps, failed=turn.failed)
+        yield Done(turn.answer.strip(), tuple(turn.steps), turn.usage, time.monotonic() - started, turn.failed)
+
+    def _cycle(self, turn: _Turn) -> Generator[Event, None, bool]:
+        """Hear the model once and act on what it says. Returns whether to go round again."""
+        gate = turn.episode.gate("\n".join(turn.material))
+        # Receipts, listings and failures reach the user as they are, so after them only a further call matters.
+        muted = bool(turn.steps) and not turn.material
+        reply = yield from self._listen(turn, gate, muted=muted)
+        if reply.call or reply.problem:
+            return (yield from self._act(turn, reply))
+        if not muted and gate.verdict == "claim" and not (turn.answer or turn.material or turn.corrected):
+            return self._hand_back(turn, Message("assistant", reply.text), _NO_CALL)
+        before = len(turn.answer)
+        if turn.material and (gate.verdict or gate.falls_short()):
+            yield from turn.say("\n".join(turn.material))
+        elif not muted:
+            yield from turn.say(turn.episode.closing_words(gate, said=bool(turn.answer)))
+        told = gate.passed.strip() or ("" if turn.material else turn.answer[before:].strip())
+        self.session.conversation.add(Message("assistant", told or "Done."))
+        return False
+
+    def _listen(self, turn: _Turn, gate: Gate, *, muted: bool) -> Generator[Event, None, Reply]:
+        session, stream = self.session, ReplyStream()
+        tools, dialect = list(session.tools.values()), session.settings.dialect
+        prompt = Prompt(build_prefix(tools, dialect), turn.episode.briefing(), tools, dialect, calls_only=muted)
+        start = session.conversation.start
+        prompt = fit(self.model, prompt, session.conversation)
+        if session.conversation.start != start:
+            yield Notice("The oldest turns have left the model's context. They are still saved.")
+
+        def show(text: str, *, last: bool = False) -> Iterator[Text]:
+            first = not gate.passed
+            if not muted and not turn.episode.is_task_list(stream.whole):
+                yield from turn.say(restore(gate.feed(text, last=last)), own_line=first)
+
+        try:
+            with contextlib.closing(self.model.generate(prompt)) as items:
+                for item in items:
+                    if isinstance(item, Usage):
+                        turn.usage += item
+                        continue
+                    yield from show(stream.feed(item))
+                    if gate.verdict == "retelling" or (gate.verdict == "unsupported" and turn.material):
+                        return Reply(stream.whole)
+        except CutOff as error:
+            yield Notice(str(error))
+        reply = parse_reply(stream.whole)
+        if reply.call and turn.episode.quotes(reply.call):
+            reply = Reply(stream.whole)
+        if not (reply.call or reply.problem):
+            yield from show(stream.rest(reply.text), last=True)
+        return parse_reply(restore(stream.whole)) if reply.call else reply
+
+    def _act(self, turn: _Turn, reply: Reply) -> Generator[Event, None, bool]:
+        session, call = self.session, reply.call
+        attempt = Message("assistant", reply.text.strip(), call)
+        try:
+            if call is None:
+                raise DmaError(reply.problem)
+            tool = bind(call, session.plugins.tools)[0]
+        except DmaError as error:
+            if turn.corrected:
+                raise DmaError(f"The model could not make a valid call. {error} Try other words.") from None
+            return self._hand_back(turn, attempt, str(error))
+        if _repeats(call, turn.steps):
+            yield from turn.say("\n".join(turn.material))
+            session.conversation.add(Message("assistant", "Done."))
+            return False
+        if len(turn.steps) >= session.settings.max_steps:
+            yield from turn.say("\n".join(turn.material))
+            raise DmaError(f"Stopped at the limit of {len(turn.steps)} steps. /resume goes on, and /steps N raises it.")
+        turn.episode.starting(attempt, tool)
+        step = yield from session.call(Call(tool.name, call.args))
+        turn.steps.append(step)
+        turn.episode.finished(step)
+        if step.result.kind == "found":
+            turn.material.append(step.result.text)
+        else:
+            if step.result.kind == "done":  # What was read has served this action.
+                turn.material.clear()
+            yield from turn.say(step.result.text)
+        return step.result.kind != "cancelled"
+
+    def _hand_back(self, turn: _Turn, attempt: Message, problem: str) -> bool:
+        turn.corrected = True
+        self.session.conversation.add(attempt)
+        self.session.conversation.add(Message("tool", Result.error(problem).for_model()))
+        return True
+
+
+def _repeats(call: Call, steps: list[Step]) -> bool:
+    """Say whether a call was made before. Looking or trying again is no repeat once something else has been done."""
+    changed = False
+    for step in reversed(steps):
+        if step.call == call:
+            return not changed or step.result.kind == "done"
+        changed |= step.result.kind == "done"
+    return False

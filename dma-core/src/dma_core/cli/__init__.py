@@ -1,0 +1,1 @@
+"""The `dma` command. Nothing outside this package prints."""

@@ -1,0 +1,76 @@
+"""`dma ask`."""
+
+import contextlib
+import json
+import os
+import select
+import stat
+import sys
+import time
+from typing import Any
+
+import attrs
+import click
+
+from dma_core.agent import Agent
+from dma_core.cli.display import Display
+from dma_core.cli.main import conversation_options
+from dma_core.cli.startup import open_session
+from dma_core.errors import DmaError, explain
+from dma_core.events import Done
+from dma_core.models.catalog import open_model
+from dma_core.models.protocol import Usage
+from dma_core.text import decode, detect_encoding, size_text
+
+MAX_PIPED = 50_000_000
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object: answer, steps, usage and seconds.")
+@click.option("--yes", is_flag=True, help="Answer yes to every question. It lifts no refusal.")
+@conversation_options
+@click.argument("prompt", nargs=-1, required=True)
+def ask(prompt: tuple[str, ...], as_json: bool, yes: bool, **flags: Any) -> int:
+    """Answer one request. Text that is piped in goes with it."""
+    request, started = " ".join(prompt).strip(), time.monotonic()
+    if not request:
+        raise click.UsageError("The request is empty. Say what you want, in quotes.")
+    display = Display(yes=yes, quiet=as_json)
+    try:
+        session = open_session(display, **flags)
+        piped = _piped(display)
+        with display.waiting("Loading the model"):
+            model = open_model(session.settings, display.progress)
+        with contextlib.closing(model):
+            done = display.show(Agent(model, session).run(request, piped=piped))
+    except (DmaError, OSError) as error:
+        if not as_json:
+            raise
+        display.notice(f"dma: {explain(error)}")
+        done = Done(explain(error), (), Usage(), 0, failed=True)
+    assert isinstance(done, Done)
+    if as_json:
+        steps = [
+            {"tool": step.call.tool, "args": step.call.args, "ok": step.result.ok, "result": step.result.for_model()}
+            for step in done.steps
+        ]
+        seconds = round(time.monotonic() - started, 3)
+        print(
+            json.dumps({"answer": done.answer, "steps": steps, "usage": attrs.asdict(done.usage), "seconds": seconds})
+        )
+    return int(done.failed)
+
+
+def _piped(display: Display) -> str:
+    mode = os.fstat(0).st_mode if sys.stdin else 0
+    ready = mode and select.select([0], [], [], 0 if stat.S_ISSOCK(mode) or os.isatty(0) else 2)[0]
+    if os.isatty(0) or not (ready or stat.S_ISFIFO(mode)):
+        return ""
+    if not ready:
+        display.notice("Waiting for piped input. If there is none, add </dev/null.")
+    data = sys.stdin.buffer.read(MAX_PIPED + 1)
+    if len(data) > MAX_PIPED:
+        raise DmaError(f"More than {size_text(MAX_PIPED)} was piped in. Cut it down first, with tail or grep.")
+    if detect_encoding(data[:65536]) is None:
+        raise DmaError("What was piped in is not text. Name the file in the request instead.")
+    return decode(data)

@@ -1,0 +1,104 @@
+"""The chat."""
+
+import contextlib
+import difflib
+import os
+import re
+import sys
+import threading
+from collections.abc import Iterator
+
+from dma_core.agent import Agent
+from dma_core.cli.display import Display, say
+from dma_core.cli.startup import open_session
+from dma_core.errors import DmaError, explain
+from dma_core.memory.commands import summary
+from dma_core.memory.statements import asks_to_forget
+from dma_core.memory.store import Memory
+from dma_core.models.catalog import open_model
+from dma_core.text import clip, counted
+
+
+def chat() -> None:
+    """Answer requests until Ctrl-D. No failure of a request ends it."""
+    display = Display()
+    session = open_session(display)
+    with display.waiting("Loading the model"):
+        agent = Agent(open_model(session.settings, display.progress), session)
+        _greet(agent, display)
+    editor = None
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        from dma_core.cli.line_editor import LineEditor
+
+        editor = LineEditor(session)
+    try:
+        while True:
+            line = ""
+            try:
+                with _indexing_meanwhile(session.memory):
+                    line = (editor.read() if editor else input()).strip()
+                if line:
+                    _handle(line, agent, display)
+            except KeyboardInterrupt:
+                display.notice("\nStopped." if line else "Ctrl-D leaves.")
+            except (EOFError, BrokenPipeError):
+                return
+            except Exception as error:  # noqa: BLE001 - the chat outlives any fault, a plugin's included.
+                display.notice(explain(error), "red")
+            if editor and line:
+                print()
+                if line != session.private_request and not asks_to_forget(line):
+                    editor.keep(line)
+    finally:
+        agent.model.close()
+
+
+def _greet(agent: Agent, display: Display) -> None:
+    session = agent.session
+    try:
+        held = summary(session.memory)
+    except (DmaError, OSError) as error:
+        held = explain(error)
+    mode = " Incognito: nothing is stored." if session.settings.incognito else ""
+    display.notice(f"DMA on {agent.model.name}. {held}{mode} /help lists the commands.")
+    if turns := session.conversation.turns:
+        unfinished = " It did not finish: /resume goes on with it." if turns[-1].answer is None else ""
+        display.notice(
+            f'Continuing after {counted(len(turns), "request")}. The last was "{clip(turns[-1].request, 60)}".{unfinished}'
+        )
+
+
+def _handle(line: str, agent: Agent, display: Display) -> None:
+    commands = agent.session.plugins.commands
+    found = re.fullmatch(r"/([\w-]+)(?:\s+(.*))?", line, re.DOTALL)
+    if found and (command := commands.get(found[1].lower())):
+        with display.waiting("Working"):
+            outcome = command.run(agent, found[2] or "")
+        if isinstance(outcome, str):
+            say(outcome)
+        else:
+            display.show(outcome)
+    elif found and not os.path.exists(f"/{found[1]}"):
+        near = difflib.get_close_matches(found[1], commands, n=1)
+        raise DmaError(f"There is no /{found[1]}. " + (f"Did you mean /{near[0]}?" if near else "See /help."))
+    else:
+        display.show(agent.run(line))
+
+
+@contextlib.contextmanager
+def _indexing_meanwhile(memory: Memory) -> Iterator[None]:
+    """Embed waiting memories while the user types and the model has no use for the cores."""
+    typed = threading.Event()
+
+    def work() -> None:
+        with contextlib.suppress(DmaError, OSError):
+            while not typed.is_set() and memory.ranker.catch_up(most=16):
+                pass
+
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        typed.set()
+        thread.join()

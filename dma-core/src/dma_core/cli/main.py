@@ -1,0 +1,108 @@
+"""The root command, which loads a subcommand only when it is called."""
+
+import importlib
+import io
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from dma_core.errors import DmaError, explain
+
+F = TypeVar("F", bound=Callable[..., Any])
+_BUILT_IN = {
+    "ask": ("ask:ask", "Answer one request."),
+    "call": ("call:call", "Run one tool call, with no model."),
+    "doctor": ("doctor:doctor", "Check the set-up, and say how to fix it."),
+    "memory": ("memory:memory", "Add to, search, forget, import and export memory."),
+    "model": ("model:model", "List, choose and download models."),
+    "plugins": ("listings:plugins", "List the plugins."),
+    "tools": ("listings:tools", "List the tools."),
+    "undo": ("call:undo", "Revert the last request's file changes."),
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted({*_BUILT_IN, *_installed()})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _BUILT_IN:
+            module, name = _BUILT_IN[cmd_name][0].split(":")
+            command = getattr(importlib.import_module(f"dma_core.cli.{module}"), name)
+        elif point := _installed().get(cmd_name):
+            try:
+                command = point.load()
+            except (Exception, SystemExit) as error:  # noqa: BLE001 - the plugin boundary.
+                raise DmaError(f"The command {cmd_name} failed to load: {explain(error)}") from None
+        else:
+            return None
+        if not isinstance(command, click.Command):
+            raise DmaError(
+                f"The plugin that provides {cmd_name} does not give a click command. Update or uninstall it."
+            )
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        rows = {name: f"From {point.dist.name}." for name, point in _installed().items()}
+        with formatter.section("Commands"):
+            formatter.write_dl(sorted((rows | {name: text for name, (_, text) in _BUILT_IN.items()}).items()))
+
+
+def _installed() -> dict[str, Any]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point for point in entry_points(group="dma.commands")}
+
+
+def conversation_options(command: F) -> F:
+    """Add the flags that the chat and `ask` share."""
+    for option in (
+        click.option("--incognito", is_flag=True, help="Store nothing."),
+        click.option("--continue", "resume", is_flag=True, help="Go on with the last conversation."),
+        click.option("--allow-bash", is_flag=True, help="Let the model propose shell commands."),
+        click.option(
+            "--model", metavar="M", help="A name from `dma model list`, an Ollama model, a .gguf or a hub id."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@conversation_options
+@click.version_option(package_name="dma-core", prog_name="dma")
+@click.pass_context
+def cli(context: click.Context, /, **flags: Any) -> None:
+    """DMA, a private assistant for your desktop. With no command, it opens a chat."""
+    context.obj = {name: value for name, value in flags.items() if value}
+    if context.invoked_subcommand is None:
+        from dma_core.cli.chat import chat
+
+        chat()
+
+
+def main() -> None:
+    """Run the command line, and turn every expected failure into a message and an exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        status = cli.main(prog_name="dma", standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        status = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except (DmaError, OSError) as error:
+        from dma_core.text.wording import printable
+
+        click.echo(f"dma: {printable(explain(error))}", err=True)
+        status = 1
+    sys.exit(status or 0)

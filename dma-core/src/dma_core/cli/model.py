@@ -1,0 +1,70 @@
+"""`dma model`."""
+
+import os
+
+import click
+
+from dma_core.cli.display import Display, say
+from dma_core.cli.startup import settings_from
+from dma_core.errors import DmaError
+from dma_core.models import catalog
+from dma_core.settings import save_setting
+from dma_core.text import size_text
+
+
+@click.group()
+def model() -> None:
+    """List, choose and download models."""
+
+
+@model.command("list")
+def list_models() -> None:
+    """List the models. A star marks the one in use."""
+    from dma_core.models.ollama import Server
+
+    settings = settings_from()
+    rows = {name: f"not downloaded ({size_text(source.download_bytes)})" for name, source in catalog.KNOWN.items()}
+    rows |= {name: f"ready ({size_text(path.stat().st_size)})" for name, path in catalog.stored(settings).items()}
+    try:
+        rows |= {name: f"in Ollama ({size_text(size)})" for name, size in Server(settings).models().items()}
+    except DmaError as error:
+        if settings.ollama_host:
+            Display().notice(str(error))
+    current = catalog.chosen(settings)
+    current = f"{current}:latest" if f"{current}:latest" in rows and current not in rows else current
+    rows.setdefault(current, "chosen; `dma doctor` checks it")
+    width = max(map(len, rows))
+    say("\n".join(f"{'*' if name == current else ' '} {name:<{width}}  {state}" for name, state in rows.items()))
+
+
+@model.command()
+@click.argument("name")
+def use(name: str) -> None:
+    """Make a model the default."""
+    settings = settings_from(model=name)
+    name, path = catalog.chosen(settings), catalog.gguf_path(settings)
+    if path and name.lower().endswith(".gguf"):
+        name = str(catalog.pull(settings).resolve())
+    elif path is None:
+        from dma_core.models.ollama import Server
+
+        try:
+            Server(settings).describe(name)
+        except DmaError as error:
+            if ":" not in name:  # More likely a mistyped name than a server that is off.
+                raise DmaError(f"{name} is not in `dma model list`. {error}") from None
+            Display().notice(str(error))
+    save_setting(settings.folders, "model", name)
+    say(f"The model is now {name}." + (" It is downloaded on first use." if path and not path.exists() else ""))
+    if os.environ.get("DMA_MODEL"):
+        Display().notice("DMA_MODEL is set, and wins over this choice until you unset it.")
+
+
+@model.command()
+@click.argument("name", required=False)
+def pull(name: str | None) -> None:
+    """Download and convert a model: the one in use, unless one is named."""
+    display, settings = Display(), settings_from(model=name)
+    with display.waiting("Preparing the model"):
+        path = catalog.pull(settings, display.progress)
+    say(f"{catalog.chosen(settings)} is ready at {path} ({size_text(path.stat().st_size)}).")

@@ -1,0 +1,126 @@
+"""What a tool may know and use while it runs."""
+
+import os
+import threading
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from dma_core.errors import DmaError
+from dma_core.files import Query, search
+from dma_core.files.operations import open_regular
+from dma_core.files.paths import interpret, shown
+from dma_core.policy import is_secret_variable
+
+if TYPE_CHECKING:
+    from dma_core.memory.store import Memory
+    from dma_core.session import Session
+
+
+class Context:
+    """One call's view of the session. Its methods raise `DmaError`, which becomes the call's result."""
+
+    def __init__(self, session: "Session", typed: str) -> None:
+        self.session = session
+        self._typed = typed
+        self.settings = session.settings
+        self.home: Path = session.settings.folders.home
+        self.environ: Mapping[str, str] = session.settings.environ
+        self.now: datetime = session.clock()
+        self.request: str = session.request
+        """The user's words, or "" if the user wrote the call itself."""
+        self.stop = threading.Event()
+        """Set when the call times out or the user interrupts it."""
+
+    @property
+    def memory(self) -> "Memory":
+        return self.session.memory
+
+    def secrets(self) -> list[Path]:
+        """List the places that must never be read: the known ones, and what a second's walk finds by name."""
+        return self.session.policy.find_secrets()
+
+    def options(self, table: str) -> Mapping[str, Any]:
+        """Give a table of config.toml."""
+        return self.settings.options.get(table, {})
+
+    def show(self, path: Path) -> str:
+        """Write a path for the user."""
+        return shown(path, self.home)
+
+    def path(self, text: str) -> Path:
+        """Give the one path that a sloppy spelling or a described file means. It may not exist. Use it for changes."""
+        path = interpret(text, self.settings)
+        if not os.path.lexists(path) and "/" not in text and "." not in text:
+            described = self.memory.references.resolve(text)
+            if len(described) == 1 and text.lower().startswith(("my ", "the ")):
+                return described[0]
+        return path
+
+    def candidates(self, text: str) -> list[Path]:
+        """Give existing paths that a name or description could mean, best first."""
+        path = interpret(text, self.settings)
+        query = Query.parse(path.name)
+        found = self.memory.references.resolve(path.name)
+        for attempt in (query, Query.parse(path.stem)) if path.suffix else (query,):
+            folder = path.parent if "/" in text and path.parent.is_dir() and self.may_read(path.parent) else self.home
+            for place in dict.fromkeys([folder, self.home]):
+                found = found or search(attempt, place, seconds=2).paths
+        return [candidate for candidate in found if self.may_read(candidate)]
+
+    def namesakes(self, text: str) -> list[Path]:
+        """Give the paths in the home that have this very name, with or without an ending."""
+        return _named(self.path(text).name, self.candidates(text))
+
+    def locate(self, text: str) -> Path:
+        """Find an existing path, by name or description if need be. Use it only for reads."""
+        path = self.path(text)
+        self.session.policy.allowed(path)
+        if path.exists():
+            return path
+        found = self.candidates(text)
+        # A whole file name that is not there is not a description: a similar file may be another one.
+        for options in (_named(path.name, found), [] if path.suffix else found):
+            if len(options) == 1:
+                return options[0]
+        raise self.not_found(text, found)
+
+    def not_found(self, text: str, candidates: list[Path] | None = None) -> DmaError:
+        """Word a miss, with the candidates, or else with what memory knows."""
+        candidates = self.candidates(text) if candidates is None else candidates
+        message = f"{self.show(self.path(text)) if '/' in text else text} was not found."
+        if candidates:
+            return DmaError(f"{message} Did you mean {' or '.join(map(self.show, candidates[:4]))}?")
+        remembered = self.memory.relevant(Path(text).stem.replace("_", " "))
+        return DmaError(f"{message} In memory:\n{remembered}" if remembered else message)
+
+    def may_read(self, path: Path) -> bool:
+        """Say whether the policy lets a path's contents be read."""
+        try:
+            self.session.policy.allowed(path)
+        except DmaError:
+            return False
+        return True
+
+    def open(self, path: Path) -> BinaryIO:
+        """Open a regular file for reading, if the policy allows it."""
+        return open_regular(self.session.policy.allowed(path))
+
+    def is_foreign(self, path: Path) -> bool:
+        """Say whether a file's text must be marked as `foreign` in a result."""
+        return self.session.policy.is_foreign(path)
+
+    def is_secret_variable(self, name: str) -> bool:
+        """Say whether an environment variable must not be shown or passed on."""
+        return is_secret_variable(name, self.environ.get(name, ""))
+
+    def addresses(self, url: str, *, configured: str = "") -> list[str]:
+        """Give the IP addresses at which a URL may be requested. Call it again at each redirect."""
+        from dma_core.addresses import resolve
+
+        return resolve(url, f"{self._typed} {configured}")
+
+
+def _named(name: str, paths: list[Path]) -> list[Path]:
+    return [path for path in paths if name.casefold() in (path.name.casefold(), path.stem.casefold())]

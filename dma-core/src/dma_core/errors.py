@@ -1,0 +1,27 @@
+"""Expected failures."""
+
+import errno
+
+
+class DmaError(Exception):
+    """An expected failure, whose text says what happened and what to do next."""
+
+
+_NEXT_STEPS = {
+    errno.ENOSPC: "Free some disk space and try again.",
+    errno.EDQUOT: "Free some disk space and try again.",
+    errno.EACCES: "Check its owner and permissions.",
+    errno.EPERM: "Check its owner and permissions.",
+    errno.EROFS: "Use a folder that can be written.",
+    errno.ELOOP: "It is a link that loops or has just changed.",
+}
+
+
+def explain(error: BaseException) -> str:
+    """Word any exception as one line for a person."""
+    if isinstance(error, DmaError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        where = f": {error.filename}" if isinstance(error.filename, str) else ""
+        return f"{error.strerror}{where}. {_NEXT_STEPS.get(error.errno or 0, '')}".strip()
+    return " ".join(f"{type(error).__name__}: {error}".split())[:300]

@@ -1,0 +1,56 @@
+"""The changes that a tool can plan. Core checks, journals and makes them."""
+
+from pathlib import Path
+
+import attrs
+
+
+@attrs.frozen
+class Write:
+    """Create or replace a file."""
+
+    path: Path
+    data: bytes
+    edit: bool = False
+    """The new data is the old with a small part changed, so it does not count as overwriting."""
+
+
+@attrs.frozen
+class Append:
+    """Add to the end of a file, creating it if needed."""
+
+    path: Path
+    data: bytes
+
+
+@attrs.frozen
+class MakeFolder:
+    """Create a folder."""
+
+    path: Path
+
+
+@attrs.frozen
+class Copy:
+    """Copy a file or folder to `path`, which must be free."""
+
+    source: Path
+    path: Path
+
+
+@attrs.frozen
+class Move:
+    """Move a file or folder to `path`, which must be free."""
+
+    source: Path
+    path: Path
+
+
+@attrs.frozen
+class Trash:
+    """Move a file or folder to the desktop's trash."""
+
+    path: Path
+
+
+Change = Write | Append | MakeFolder | Copy | Move | Trash

@@ -1,0 +1,242 @@
+"""The undo journal: each request's changes, recorded before they are made."""
+
+import contextlib
+import hashlib
+import json
+import os
+import shutil
+import stat
+import time
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from dma_core.errors import DmaError
+from dma_core.files import operations, trash
+from dma_core.files.changes import Append, Change, Copy, MakeFolder, Move, Trash, Write
+from dma_core.files.paths import shown
+from dma_core.files.storage import append_bytes, locked, make_private, read_text, write_atomic
+from dma_core.settings import Folders
+from dma_core.text import counted
+
+MAX_REQUESTS = 100
+MAX_BYTES = 200_000_000
+_HASHED = 16_000_000
+_VERSION = 1
+
+Record = dict[str, Any]
+
+
+def new_request() -> str:
+    """Name a request's record. Names sort by time."""
+    return f"{time.time_ns():020d}-{os.getpid()}"
+
+
+class Journal:
+    """One folder a request, holding `record.json` and the old contents of replaced files."""
+
+    def __init__(self, folders: Folders) -> None:
+        self._home = folders.home
+        self._folder = folders.state / "undo"
+        self._trash = folders.data.parent / "Trash"
+
+    def apply(self, request: str, changes: Sequence[Change], now: datetime) -> None:
+        """Make the changes in order. If one fails, those before it stay, and can be undone."""
+        with locked(self._folder):
+            folder = self._folder / request
+            record = self._load(folder) or {"version": _VERSION, "steps": [], "references": [[], []]}
+            record["after"] = None
+            try:
+                for change in changes:
+                    if not isinstance(change, Trash):
+                        for parent in reversed(change.path.parents):
+                            if not os.path.lexists(parent):
+                                self._make(MakeFolder(parent), folder, record, now)
+                    self._make(change, folder, record, now)
+            finally:
+                self._seal(folder, record)
+                self._prune()
+
+    def note_references(self, request: str, removed: list[str], added: list[str]) -> None:
+        """Record which lines of the references a request changed, for undo to change back."""
+        with locked(self._folder):
+            if (removed or added) and (record := self._load(self._folder / request)):
+                gone, new = record["references"]
+                gone += [line for line in removed if line not in new]
+                record["references"] = [gone, [line for line in new if line not in removed] + added]
+                self._save(self._folder / request, record)
+
+    def preview(self) -> str:
+        """Say what undo would do, or why it cannot."""
+        return "\n".join(self._wording(step) for step in reversed(self._undoable()[1]["steps"]))
+
+    def undo(self, now: datetime) -> tuple[str, list[str], list[str]]:
+        """Revert the last request. Returns a receipt, and the reference lines to remove and to add."""
+        with locked(self._folder):
+            folder, record = self._undoable()
+            steps, trusted = record["steps"], record["after"] is not None
+            done = [self._wording(step) for step in reversed(steps)]
+            record["after"] = None
+            while steps:
+                self._save(folder, record)
+                # A record that a crash left open cannot vouch for the files, so they go to the trash.
+                self._revert(steps[-1], folder, operations.remove if trusted else lambda p: self._discard(p, now))
+                steps.pop()
+            shutil.rmtree(folder)
+        more = f"; and {counted(len(done) - 3, 'more change')}" if len(done) > 3 else ""
+        return f"Undone: {'; '.join(done[:3])}{more}.", record["references"][1], record["references"][0]
+
+    def skip(self) -> None:
+        """Drop the last request's record and leave its changes as they are."""
+        with locked(self._folder):
+            shutil.rmtree(self._last())
+
+    def forget(self, matches: Callable[[str], bool], *, remove: bool) -> int:
+        """Count, or remove, the records that hold matching text."""
+        found = [
+            folder
+            for folder in self._requests()
+            if any(matches(line) for file in folder.iterdir() for line in read_text(file).splitlines())
+        ]
+        for folder in found if remove else ():
+            shutil.rmtree(folder, ignore_errors=True)
+        return len(found)
+
+    def _make(self, change: Change, folder: Path, record: Record, now: datetime) -> None:
+        path = change.path
+        step: Record = {"kind": "create", "path": str(path)}
+        if isinstance(change, Move):
+            step |= {"kind": "move", "source": str(change.source)}
+        elif isinstance(change, Trash):
+            target, info = trash.reserve(path, self._trash, now)
+            step = {"kind": "move", "source": str(path), "path": str(target), "info": str(info)}
+        elif isinstance(change, Append) and path.exists():
+            step |= {"kind": "append", "size": path.stat().st_size, "mtime": path.stat().st_mtime_ns}
+        elif isinstance(change, Write) and path.exists():
+            step |= {"kind": "replace", "backup": f"{os.urandom(6).hex()}.old"}
+            operations.copy(path, make_private(folder) / step["backup"])
+        record["steps"].append(step)
+        try:
+            self._save(folder, record)
+            match change:
+                case Write():
+                    write_atomic(path, change.data, mode=0o666)
+                case Append() if step["kind"] == "append":
+                    append_bytes(path, change.data)
+                case Append():
+                    write_atomic(path, change.data, mode=0o666)
+                case MakeFolder():
+                    path.mkdir()
+                case Copy():
+                    operations.copy(change.source, path)
+                case Move() | Trash():
+                    operations.move(Path(step["source"]), Path(step["path"]))
+        except (OSError, DmaError):
+            record["steps"].pop()
+            if "info" in step and not os.path.lexists(step["path"]):
+                os.unlink(step["info"])
+            raise
+
+    def _revert(self, step: Record, folder: Path, remove: Callable[[Path], None]) -> None:
+        """Revert one step. Doing so twice, or for a step that never happened, is harmless."""
+        path = Path(step["path"])
+        if step["kind"] == "move":
+            if os.path.lexists(path):
+                Path(step["source"]).parent.mkdir(parents=True, exist_ok=True)
+                operations.move(path, Path(step["source"]))
+            if "info" in step:
+                Path(step["info"]).unlink(missing_ok=True)
+        elif step["kind"] == "create":
+            if os.path.lexists(path):
+                remove(path)
+        elif path.exists():
+            if remove is not operations.remove:
+                operations.copy(path, kept := path.with_name(f"{path.name}.before-undo"))
+                remove(kept)
+            if step["kind"] == "append":
+                os.truncate(path, min(step["size"], path.stat().st_size))
+                mtime = step["mtime"]
+            else:
+                write_atomic(path, (folder / step["backup"]).read_bytes())
+                mtime = (folder / step["backup"]).stat().st_mtime_ns
+            os.utime(path, ns=(mtime, mtime))
+
+    def _discard(self, path: Path, now: datetime) -> None:
+        operations.move(path, trash.reserve(path, self._trash, now)[0])
+
+    def _wording(self, step: Record) -> str:
+        path = shown(Path(step["path"]), self._home)
+        if step["kind"] == "move":
+            source = shown(Path(step["source"]), self._home)
+            return f"{source} back from {'the trash' if 'info' in step else path}"
+        return f"{path} {'removed' if step['kind'] == 'create' else 'back to its earlier contents'}"
+
+    def _undoable(self) -> tuple[Path, Record]:
+        folder = self._last()
+        way_out = "`dma undo --skip` leaves that request as it is and moves on to the one before."
+        record = self._load(folder)
+        if record is None:
+            raise DmaError(f"The last undo record is damaged or from a newer DMA. {way_out}")
+        for path, expected in (record["after"] or {}).items():
+            if _fingerprint(Path(path)) != expected:
+                raise DmaError(f"Nothing was undone: {shown(Path(path), self._home)} has changed since. {way_out}")
+        return folder, record
+
+    def _last(self) -> Path:
+        requests = [folder for folder in self._requests() if (folder / "record.json").exists()]
+        if not requests:
+            raise DmaError("There is nothing to undo.")
+        return requests[-1]
+
+    def _requests(self) -> list[Path]:
+        return sorted(self._folder.glob("[0-9]*/"))
+
+    def _seal(self, folder: Path, record: Record) -> None:
+        if not record["steps"]:
+            shutil.rmtree(folder, ignore_errors=True)
+            return
+        paths = {step[key] for step in record["steps"] for key in ("path", "source") if key in step}
+        with contextlib.suppress(OSError):  # On a full disk the open record still serves.
+            self._save(folder, record | {"after": {path: _fingerprint(Path(path)) for path in paths}})
+
+    def _prune(self) -> None:
+        total = 0
+        for age, folder in enumerate(reversed(self._requests())):
+            total += sum(file.lstat().st_size for file in folder.iterdir())
+            if age >= MAX_REQUESTS or (age and total > MAX_BYTES):
+                shutil.rmtree(folder, ignore_errors=True)
+
+    @staticmethod
+    def _save(folder: Path, record: Record) -> None:
+        text = json.dumps(record, indent=0, ensure_ascii=False)
+        write_atomic(folder / "record.json", text.encode(errors="backslashreplace"))
+
+    @staticmethod
+    def _load(folder: Path) -> Record | None:
+        try:
+            record = json.loads((folder / "record.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+        return record if isinstance(record, dict) and record.get("version") == _VERSION else None
+
+
+def _fingerprint(path: Path) -> str:
+    """Sum up what is at a path: a file by its contents, a large file or a tree by sizes and times."""
+    try:
+        status = path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return "missing"
+    digest = hashlib.sha256()
+    if stat.S_ISREG(status.st_mode) and status.st_size <= _HASHED and os.access(path, os.R_OK):
+        digest.update(path.read_bytes())
+    elif stat.S_ISDIR(status.st_mode):
+        for folder, subfolders, files in os.walk(path):
+            subfolders.sort()
+            digest.update(ascii(subfolders).encode())
+            for name in sorted(files):
+                inner = os.lstat(os.path.join(folder, name))
+                digest.update(ascii((name, inner.st_size, inner.st_mtime_ns)).encode())
+    else:
+        digest.update(ascii((status.st_size, status.st_mtime_ns)).encode())
+    return digest.hexdigest()

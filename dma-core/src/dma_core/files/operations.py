@@ -1,0 +1,90 @@
+"""File operations that never overwrite and never follow a link that was swapped in."""
+
+import contextlib
+import ctypes
+import errno
+import os
+import shutil
+import stat
+from pathlib import Path
+from typing import BinaryIO
+
+from dma_core.errors import DmaError
+from dma_core.files.storage import staged
+
+_AT_FDCWD = -100
+_RENAME_NOREPLACE = 1
+
+
+def open_regular(path: Path) -> BinaryIO:
+    """Open a fully resolved path for reading. A link anywhere in it appeared after the check, and fails."""
+    descriptor = os.open("/", os.O_PATH)
+    try:
+        for part in path.parts[1:]:
+            inner = os.open(part, os.O_PATH | os.O_NOFOLLOW, dir_fd=descriptor)
+            os.close(descriptor)
+            descriptor = inner
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            raise DmaError(f"{path.name} is not a regular file, so it was not read.")
+        return open(f"/proc/self/fd/{descriptor}", "rb")
+    except OSError as error:
+        error.filename = str(path)
+        raise
+    finally:
+        os.close(descriptor)
+
+
+def move(source: Path, target: Path) -> None:
+    """Move without overwriting. Across file systems the source goes only after a whole copy is in place."""
+    try:
+        _rename(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        if not os.access(source.parent, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(source)) from None
+        copy(source, target)
+        remove(source)
+
+
+def copy(source: Path, target: Path) -> None:
+    """Copy a file, link or tree so that the target appears whole or not at all."""
+    with staged(target) as partial:
+        try:
+            if source.is_dir() and not source.is_symlink():
+                shutil.copytree(source, partial, symlinks=True, copy_function=_copy_file)
+            else:
+                _copy_file(str(source), str(partial))
+            _rename(partial, target)
+        except shutil.Error as error:
+            raise DmaError(f"{source.name} could not be copied whole: {error.args[0][0][2]}") from None
+        finally:
+            with contextlib.suppress(OSError):
+                remove(partial)
+
+
+def remove(path: Path) -> None:
+    """Delete a file, link or tree that DMA itself made or has copied."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+
+
+def _copy_file(source: str, target: str) -> None:
+    mode = os.lstat(source).st_mode
+    if not (stat.S_ISREG(mode) or stat.S_ISLNK(mode)):
+        raise DmaError(f"{os.path.basename(source)} is a pipe, socket or device, which cannot be copied.")
+    shutil.copy2(source, target, follow_symlinks=False)
+
+
+def _rename(source: Path, target: Path) -> None:
+    renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
+    if renameat2:
+        if renameat2(_AT_FDCWD, bytes(source), _AT_FDCWD, bytes(target), _RENAME_NOREPLACE) == 0:
+            return
+        if (code := ctypes.get_errno()) not in (errno.EINVAL, errno.ENOSYS):
+            raise OSError(code, os.strerror(code), str(target if code == errno.EEXIST else source))
+    if os.path.lexists(target):  # Some file systems lack the flag.
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
+    os.rename(source, target)

@@ -1,0 +1,1 @@
+"""Memory: text files that are the truth, and an index that is only a cache."""

@@ -1,0 +1,157 @@
+"""Memory's part in one request: what the model is told before it, and what is kept during and after it."""
+
+import re
+from collections.abc import Generator, Iterator, Sequence
+
+from dma_core.conversation import Turn
+from dma_core.dialects import parse_reply
+from dma_core.errors import DmaError, explain
+from dma_core.events import Approval, Event, Notice, Step
+from dma_core.honesty import Gate
+from dma_core.memory import soul, statements
+from dma_core.memory.log import OUTCOME
+from dma_core.memory.store import RECALL_SIZE, as_lines
+from dma_core.memory.tiers import Entry
+from dma_core.memory.working import OPEN, TaskList
+from dma_core.messages import Message
+from dma_core.session import Session
+from dma_core.text import clip, stems
+from dma_core.tools import Call, Effect, Tool
+
+RESUME = "Go on with this, from the first open item: "
+
+
+class Episode:
+    """Keeps the conversation, the task list and the log in step with one request."""
+
+    def __init__(self, session: Session, request: str) -> None:
+        self._session, self._request = session, request
+        self._memory, self._conversation = session.memory, session.conversation
+        earlier = self._conversation.turns[-1].tasks if self._conversation.turns else ""
+        self._tasks = TaskList(session.settings, earlier if OPEN in earlier or request.startswith(RESUME) else "")
+        self._planned = self._tasks.unfinished
+        self._recalled: list[Entry] = []
+        self._private = False
+        self._digest = ""
+
+    def open(self, piped: str) -> Generator[Event, None, list[str]]:
+        """Recall what bears on the request, and keep the facts that it states. Returns their receipts."""
+        notes = [piped]
+        try:
+            self._recalled = self._memory.recall(self._request)
+            self._digest = soul.digest(self._session.settings)
+            self._planned |= self._tasks.adopt_edits()
+        except (DmaError, OSError) as error:
+            yield Notice(f"Answering without memory. {explain(error)}")
+        if self._recalled:
+            notes.append(f"From memory:\n{as_lines(self._recalled, RECALL_SIZE)}")
+        if self._tasks.unfinished:
+            notes.append(f"Tasks:\n{self._tasks.text}")
+        text = "\n".join(filter(None, notes))
+        self._conversation.add(
+            Message("user", self._request, notes=text and text + "\n", foreign=bool(piped)), opens_turn=True
+        )
+        self._save_tasks()
+        receipts = []
+        for fact in () if self._session.settings.incognito else statements.stated_facts(self._request):
+            if reason := self._session.policy.reason_to_ask(Effect.REMEMBER, foreign=self._conversation.foreign):
+                yield (approval := Approval(f"Remember: {fact}", reason))
+                if not approval.granted:
+                    continue
+            try:
+                receipts.append(self._memory.remember(fact))
+                self._session.kept[fact] = receipts[-1]
+            except (DmaError, OSError) as error:
+                receipts.append(f"That was not remembered. {explain(error)}")
+        return receipts
+
+    def briefing(self) -> list[Message]:
+        """Give what stands between the fixed prefix and the conversation."""
+        return [Message("system", f"The user has said: {self._digest}")] if self._digest else []
+
+    def gate(self, material: str) -> Gate:
+        """Give the check that the next reply must pass."""
+        turns = self._conversation.turns[self._conversation.start :]
+        evidence = "\n".join([self._digest, self._conversation.results(), *(turn.request for turn in turns)])
+        return Gate(self._request, evidence, material, strict=statements.asks_about_user(self._request))
+
+    def quotes(self, call: Call) -> bool:
+        """Say whether a call stands in a file, page or memory that the model has read, and so is only quoted."""
+        text = self._conversation.results()
+        starts = [found.start() for found in re.finditer(r"\{\s*[\"']|TOOL_USE\[|SPECIALIST_REQUEST\[", text)]
+        return any(parse_reply(text[start : start + 2000]).call == call for start in starts[:200])
+
+    @staticmethod
+    def is_task_list(reply: str) -> bool:
+        return bool(re.match(r"\s*\[ \]", reply))
+
+    def starting(self, attempt: Message, tool: Tool) -> None:
+        """Note a call that is about to run."""
+        assert attempt.call
+        self._private |= tool.effect is Effect.FORGET
+        self._tasks.plan(attempt.content)
+        self._planned |= self._tasks.unfinished
+        self._conversation.add(attempt)
+        if not self._private:
+            self._tasks.start(attempt.call)
+            self._save_tasks()
+
+    def finished(self, step: Step) -> None:
+        """Note a call's result, and show the model the list if there is more to it than this one step."""
+        self._tasks.finish(ok=step.result.ok)
+        self._planned |= self._tasks.adopt_edits(by_model=True)
+        self._save_tasks()
+        notes = f"Tasks:\n{self._tasks.text}" if self._planned or len(self._tasks.lines) > 1 else ""
+        self._conversation.add(Message("tool", step.result.for_model(), notes=notes, foreign=step.result.foreign))
+
+    def closing_words(self, gate: Gate, *, said: bool) -> str:
+        """Give what code adds to a reply that had no material: where it came from, or what stands in its place."""
+        if gate.verdict == "unsupported" and not gate.passed:
+            return (
+                f"From memory:\n{as_lines(self._recalled, 700)}"
+                if self._recalled
+                else "I don't know: nothing in memory says so."
+            )
+        if gate.verdict == "claim" and (gate.passed or not said):
+            return "I have not done anything for this request: no tool ran."
+        used = set(stems(gate.passed)) - set(stems(self._request))
+        if source := next((entry for entry in self._recalled if used & set(stems(entry.body))), None):
+            return f"(From memory, {source.date}.)"
+        return "" if said else "I have no answer to that. Try other words."
+
+    def close(self, answer: str, steps: Sequence[Step], *, failed: bool) -> Iterator[Event]:
+        """Save the answer, log the exchange, and grow the soul when that is due."""
+        conversation = self._conversation
+        if not failed:
+            conversation.finish(answer)
+        try:
+            if self._private or statements.asks_to_forget(self._request):
+                self._erase(conversation.turns[-1])
+            elif not self._session.settings.incognito:
+                self._log(steps, failed=failed)
+                if soul.is_due(self._memory):
+                    soul.update(self._memory)
+                    yield Notice("Updated soul.md.")
+        except (DmaError, OSError) as error:
+            yield Notice(f"This exchange was not logged. {explain(error)}")
+        if conversation.unsaved:
+            yield Notice(f"The conversation was not saved. {explain(conversation.unsaved)}")
+            conversation.unsaved = None
+
+    def _erase(self, turn: Turn) -> None:
+        """A request to forget names the secret, so it is not kept either."""
+        self._session.private_request = self._request
+        self._conversation.remove(lambda other: other.messages[0] == turn.messages[0])
+
+    def _log(self, steps: Sequence[Step], *, failed: bool) -> None:
+        tools = self._session.plugins.tools
+        done = [s for s in steps if s.result.kind == "done" and tools[s.call.tool].effect is not Effect.REMEMBER]
+        receipts = " ".join(step.result.text.split("\n")[0] for step in done)
+        line = clip(self._request, 200).replace(OUTCOME, " -> ") + (OUTCOME + clip(receipts, 300) if receipts else "")
+        self._memory.add(line, "asked")
+        if done and (self._planned or len(done) > 1) and not (failed or self._tasks.unfinished):
+            self._memory.add(line, "task", "completed")
+
+    def _save_tasks(self) -> None:
+        self._tasks.save()
+        self._conversation.save_tasks(self._tasks.text)

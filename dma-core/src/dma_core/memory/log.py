@@ -1,0 +1,63 @@
+"""The daily log's lines."""
+
+import re
+from datetime import date
+from pathlib import Path
+
+from dma_core.memory.tiers import Entry
+from dma_core.settings import Settings
+from dma_core.text.wording import printable
+
+OUTCOME = " => "
+_TIME = r"(?:\d{4}-\d\d-\d\d[ T])?(\d{1,2})(?:%s(\d\d)(?::\d\d(?:\.\d+)?)?|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b\.?)?"
+_STAMP = re.compile(
+    rf"(?:[-*] +)?(?:[\[(] *{_TIME % '[:.h]'} *[\])]|{_TIME % '[:h]'}(?=[\s:]))(?: *[-–—:|] )?\s*", re.I
+)
+_DATE = re.compile(r"(\d{4})[-_.]?(\d\d?)[-_.]?(\d\d?)")
+
+
+def log_files(settings: Settings) -> Path:
+    return settings.brain / "memories" / "*"
+
+
+def day_file(settings: Settings, day: str) -> Path:
+    return settings.brain / "memories" / f"{day}.txt"
+
+
+def date_in(name: str) -> str:
+    """Give the date in a file's name, or ""."""
+    found = _DATE.search(name)
+    try:
+        return date(*map(int, found.groups())).isoformat() if found else ""
+    except ValueError:
+        return ""
+
+
+def tagged(text: str, kind: str, category: str = "") -> str:
+    """Give an entry's text: its tag, and the words on one line."""
+    kind, category = (re.sub(r"[^\w-]+", "-", part.strip().lower()) for part in (kind, category))
+    return f"[{kind}{':' if category else ''}{category}] {one_line(text)}"
+
+
+def one_line(text: str) -> str:
+    """Keep text from starting a second entry."""
+    return " ⏎ ".join(line.strip() for line in printable(text).splitlines() if line.strip())
+
+
+def write_line(entry: Entry) -> str:
+    return f"[{entry.time}] {entry.text}" if entry.time else entry.text
+
+
+def parse(text: str) -> list[Entry]:
+    """Read a day's entries, however their times are spelt, and those without a time too."""
+    entries = []
+    for line in map(str.strip, text.split("\n")):
+        time = ""
+        if stamp := _STAMP.match(line):
+            hour, minute, half = stamp.groups()[:3] if stamp[1] else stamp.groups()[3:]
+            hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
+            if hours < 24 and int(minute or 0) < 60:
+                time, line = f"{hours:02}:{minute or '00'}", line[stamp.end() :]
+        if any(map(str.isalnum, _DATE.sub("", line) if line.startswith("#") else line)):
+            entries.append(Entry(line, time=time))
+    return entries

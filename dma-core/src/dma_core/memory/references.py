@@ -1,0 +1,83 @@
+"""References: `path | description`, for files that the user describes or DMA creates."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from dma_core.files import Append, Change, Copy, Move, Trash, Write
+from dma_core.files.paths import shown
+from dma_core.files.storage import locked, read_text, write_atomic
+from dma_core.memory.log import one_line
+from dma_core.settings import Settings
+from dma_core.text import clip, stems
+
+_CREATED = "created by DMA"
+
+
+def references_file(settings: Settings) -> Path:
+    return settings.brain / "references.txt"
+
+
+class References:
+    """The lines of references.txt. Those that DMA has no reason to touch stay exactly as they are."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._home = settings.folders.home
+
+    def lines(self) -> list[str]:
+        return read_text(references_file(self._settings)).splitlines()
+
+    def resolve(self, description: str) -> list[Path]:
+        """Give the existing files that the user has described with all of these words, the newest first."""
+        wanted = set(stems(description)) - {"file", "folder"}
+        described = (self._split(line) for line in reversed(self.lines()))
+        found = [
+            path
+            for path, text in described
+            if path and wanted and _CREATED not in text and wanted <= set(stems(text)) and path.exists()
+        ]
+        return list(dict.fromkeys(found))
+
+    def describe(self, path: Path, description: str) -> None:
+        """Set a file's description."""
+        self.replace([line for line in self.lines() if self._split(line)[0] == path], [self._line(path, description)])
+
+    def follow(self, changes: Sequence[Change], created: Sequence[Path], request: str) -> tuple[list[str], list[str]]:
+        """Bring the lines in step with the changes that were really made. Returns those removed and those added."""
+        before = self.lines()
+        lines = [(line, *self._split(line)) for line in before]
+        after, undescribed = list(before), set(created[:3]) - {path for _, path, _ in lines}
+        for change in changes:
+            source = change.source if isinstance(change, Move) else change.path
+            if isinstance(change, Move | Trash) and not os.path.lexists(source):
+                for line, path, text in lines:
+                    if path and path.is_relative_to(source) and line in after:
+                        after.remove(line)
+                        if isinstance(change, Move):
+                            after.append(self._line(change.path / path.relative_to(source), text))
+            elif isinstance(change, Write | Append | Copy) and source in undescribed and source.exists():
+                after.append(self._line(source, f"{_CREATED} for: {clip(request, 80)}" if request else _CREATED))
+        edits = [line for line in before if line not in after], [line for line in after if line not in before]
+        self.replace(*edits)
+        return edits
+
+    def replace(self, remove: Sequence[str], add: Sequence[str]) -> None:
+        if self._settings.incognito or not (remove or add):
+            return
+        with locked(self._settings.brain):
+            lines = [line for line in self.lines() if line not in remove]
+            lines += [line for line in add if line not in lines]
+            write_atomic(references_file(self._settings), "".join(f"{line}\n" for line in lines).encode())
+
+    def _line(self, path: Path, description: str) -> str:
+        name = shown(path, self._home).replace("|", r"\|")
+        return f"{name} | {one_line(description)}"
+
+    def _split(self, line: str) -> tuple[Path | None, str]:
+        parts = re.split(r"(?<!\\)\|", line, maxsplit=1)
+        name = parts[0].strip().strip("\"'").replace(r"\|", "|").replace(r"\n", "\n")
+        if len(parts) < 2 or not name or name.startswith("#") or "\0" in name:
+            return None, ""
+        return self._home / name.removeprefix("~/"), parts[1].strip()

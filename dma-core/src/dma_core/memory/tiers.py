@@ -1,0 +1,61 @@
+"""A tier is a set of text files with one entry a line."""
+
+import fnmatch
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import attrs
+
+from dma_core.settings import Settings
+
+_TAG = re.compile(r"\[([a-z][\w-]+)(?::([^\]]*))?\]\s+", re.IGNORECASE)
+
+
+@attrs.frozen
+class Entry:
+    """One line of memory. `text` follows the timestamp, and may start with `[kind]` or `[kind:category]`."""
+
+    text: str
+    date: str = ""
+    time: str = ""
+    source: str = ""
+
+    @property
+    def kind(self) -> str:
+        return tag[1].lower() if (tag := _TAG.match(self.text)) else "note"
+
+    @property
+    def category(self) -> str:
+        return (tag[2] or "").lower() if (tag := _TAG.match(self.text)) else ""
+
+    @property
+    def body(self) -> str:
+        return self.text[tag.end() :] if (tag := _TAG.match(self.text)) else self.text
+
+
+def _each_line(text: str) -> list[Entry]:
+    return [Entry(line.strip()) for line in text.split("\n") if line.strip()]
+
+
+@attrs.frozen
+class MemoryTier:
+    """Files that DMA recalls from, greps and forgets in."""
+
+    name: str
+    files: Callable[[Settings], Path]
+    """Gives the path of the file. Its last part may be a glob."""
+    parse: Callable[[str], list[Entry]] = _each_line
+    """Gives the entries to recall from a file's text. One without a date gets the file's."""
+
+
+def tier_files(tier: MemoryTier, settings: Settings) -> list[os.DirEntry[str]]:
+    """List a tier's files, without the hidden and backup files that editors leave."""
+    pattern = tier.files(settings)
+    matches = re.compile(fnmatch.translate(pattern.name), re.IGNORECASE).match
+    try:
+        with os.scandir(pattern.parent) as entries:
+            return [e for e in entries if matches(e.name) and e.name[0] != "." and e.name[-1] != "~" and e.is_file()]
+    except (FileNotFoundError, NotADirectoryError):
+        return []

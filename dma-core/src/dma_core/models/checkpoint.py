@@ -1,0 +1,82 @@
+"""Read a Hugging Face model folder a few rows at a time, without torch."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tokenizers
+from numpy.typing import NDArray
+
+from dma_core.errors import DmaError
+
+Floats = NDArray[np.float32]
+ARCHITECTURES = ("llama", "qwen2")
+_STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    """Read config.json, with its defaults filled in, and refuse what the converter cannot express."""
+    try:
+        config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
+    except (OSError, ValueError):
+        raise DmaError(f"{folder} has no readable config.json, so it is not a Hugging Face model folder.") from None
+    rope = config.get("rope_parameters") or config.get("rope_scaling") or {}
+    scaling = rope.get("rope_type", rope.get("type", "default"))
+    if config.get("model_type") not in ARCHITECTURES or scaling != "default":
+        kind = f"{config.get('model_type')}" + (f" with {scaling} position scaling" if scaling != "default" else "")
+        raise DmaError(f"DMA converts plain llama and qwen2 models, not {kind}. Use a .gguf file of it, or Ollama.")
+    heads = config["num_attention_heads"]
+    return config | {
+        "rope_theta": float(rope.get("rope_theta") or config.get("rope_theta") or 10000),
+        "num_key_value_heads": config.get("num_key_value_heads") or heads,
+        "head_dim": config.get("head_dim") or config["hidden_size"] // heads,
+    }
+
+
+class Checkpoint:
+    """The configuration and tensors of a safetensors model."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.config = read_config(folder)
+        self.shapes: dict[str, tuple[int, ...]] = {}
+        self._places: dict[str, tuple[Path, int, str]] = {}
+        for path in sorted(folder.glob("model*.safetensors")):
+            try:
+                self._index(path)
+            except (ValueError, KeyError):
+                raise DmaError(f"{path} is damaged, or holds quantized weights. Download it again.") from None
+        if "model.embed_tokens.weight" not in self.shapes:
+            raise DmaError(f"{folder} holds no model.safetensors. Only safetensors weights can be converted.")
+        if self.config.get("tie_word_embeddings"):
+            self.shapes.pop("lm_head.weight", None)
+
+    def read(self, name: str, start: int = 0, stop: int | None = None) -> Floats:
+        """Read some rows of a tensor as float32."""
+        path, offset, kind = self._places[name]
+        rows, *rest = self.shapes[name]
+        width, dtype = math.prod(rest), np.dtype(_STORED_AS[kind])
+        count = (rows if stop is None else min(stop, rows)) - start
+        raw = np.fromfile(path, dtype, count * width, offset=offset + start * width * dtype.itemsize)
+        if kind == "BF16":
+            raw = np.left_shift(raw, 16, dtype=np.uint32).view(np.float32)
+        return raw.astype(np.float32, copy=False).reshape(count, *rest)
+
+    def tokenize(self, text: str) -> list[int]:
+        """Split text with the model's own tokenizer."""
+        tokenizer = tokenizers.Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        return list(tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def _index(self, path: Path) -> None:
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            length = int.from_bytes(file.read(8), "little")
+            header = json.loads(file.read(min(length, size, 100_000_000)))
+        header.pop("__metadata__", None)
+        for name, tensor in header.items():
+            if tensor["dtype"] not in _STORED_AS or 8 + length + tensor["data_offsets"][1] > size:
+                raise ValueError(name)
+            self.shapes[name] = tuple(tensor["shape"])
+            self._places[name] = (path, 8 + length + tensor["data_offsets"][0], tensor["dtype"])

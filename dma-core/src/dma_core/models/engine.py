@@ -1,0 +1,140 @@
+"""A typed handle on llama.cpp's C interface: one model, one sequence of tokens."""
+
+import ctypes
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import llama_cpp
+import numpy as np
+from numpy.typing import NDArray
+
+from dma_core.errors import DmaError
+from dma_core.machine import usable_cores
+
+VERSION: str = llama_cpp.__version__
+BATCH = 64
+"""Small enough that Ctrl-C is heard within about two seconds."""
+_CANDIDATE = np.dtype([("id", np.int32), ("logit", np.float32), ("p", np.float32)])
+_llama: Any = llama_cpp
+
+
+class Engine:
+    """Holds the weights, and the state after `tokens`."""
+
+    def __init__(self, path: Path, context_tokens: int, threads: int = 0, *, repack: bool = True) -> None:
+        logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL)
+        _llama.llama_backend_init()
+        options = _llama.llama_model_default_params()
+        options.use_extra_bufts = repack
+        self._model = _llama.llama_model_load_from_file(bytes(path), options)
+        if not self._model:
+            raise DmaError(f"{path} is damaged, or is not a model that llama.cpp can run. Delete it and get it again.")
+        self.context_tokens: int = min(context_tokens, _llama.llama_model_n_ctx_train(self._model))
+        options = _llama.llama_context_default_params()
+        options.n_ctx = self.context_tokens
+        options.n_batch = options.n_ubatch = BATCH
+        options.n_threads = options.n_threads_batch = threads or usable_cores()
+        self._context = _llama.llama_init_from_model(self._model, options)
+        if not self._context:
+            _llama.llama_model_free(self._model)
+            raise DmaError("There is too little memory for this model. Try `dma model use smollm2-360m`.")
+        self._vocabulary = _llama.llama_model_get_vocab(self._model)
+        self.chat_template: str = (_llama.llama_model_chat_template(self._model, None) or b"").decode()
+        self.tokens: list[int] = []
+
+    def close(self) -> None:
+        if self._context:
+            _llama.llama_free(self._context)
+            _llama.llama_model_free(self._model)
+            self._context = None
+
+    def tokenize(self, text: str) -> list[int]:
+        """Split a prompt, reading control tokens, with a start token if the model wants one."""
+        data = text.encode()
+        buffer = (ctypes.c_int32 * (len(data) + 8))()
+        return buffer[: _llama.llama_tokenize(self._vocabulary, data, len(data), buffer, len(buffer), True, True)]
+
+    def piece(self, token: int) -> bytes:
+        buffer = ctypes.create_string_buffer(1024)
+        size = _llama.llama_token_to_piece(self._vocabulary, token, buffer, len(buffer), 0, False)
+        return buffer.raw[:size]
+
+    def ends_reply(self, token: int) -> bool:
+        return bool(_llama.llama_vocab_is_eog(self._vocabulary, token))
+
+    def rewind(self, length: int) -> None:
+        """Forget all but the first `length` tokens, or all of them where the model cannot go back part of the way."""
+        memory = _llama.llama_get_memory(self._context)
+        if not _llama.llama_memory_seq_rm(memory, 0, length, -1):
+            _llama.llama_memory_clear(memory, True)
+            length = 0
+        del self.tokens[length:]
+
+    def feed(self, tokens: Sequence[int]) -> None:
+        for start in range(0, len(tokens), BATCH):
+            batch = tokens[start : start + BATCH]
+            array = (ctypes.c_int32 * len(batch))(*batch)
+            if _llama.llama_decode(self._context, _llama.llama_batch_get_one(array, len(batch))):
+                raise DmaError("llama.cpp could not read the prompt. Close other programs and try again.")
+            self.tokens += batch
+
+    def logits(self) -> NDArray[np.float32]:
+        """Give the scores of the next token, valid until the next `feed`."""
+        size = _llama.llama_vocab_n_tokens(self._vocabulary)
+        return np.ctypeslib.as_array(_llama.llama_get_logits_ith(self._context, -1), (size,))
+
+    def save(self, path: Path) -> bool:
+        array = (ctypes.c_int32 * len(self.tokens))(*self.tokens)
+        return bool(_llama.llama_state_seq_save_file(self._context, bytes(path), 0, array, len(array)))
+
+    def load(self, path: Path, tokens: Sequence[int]) -> bool:
+        """Take over a saved state if it is the state after `tokens`, and otherwise start empty."""
+        self.rewind(0)
+        array, count = (ctypes.c_int32 * len(tokens))(), ctypes.c_size_t()
+        read = _llama.llama_state_seq_load_file(self._context, bytes(path), 0, array, len(array), ctypes.byref(count))
+        if read and array[: count.value] == list(tokens):
+            self.tokens = list(tokens)
+        else:
+            self.rewind(0)
+        return bool(self.tokens)
+
+    def grammar(self, text: str) -> "Grammar":
+        sampler = _llama.llama_sampler_init_grammar(self._vocabulary, text.encode(), b"root")
+        if not sampler:
+            raise DmaError("The installed tools make a grammar that llama.cpp rejects. See `dma plugins`.")
+        return Grammar(sampler)
+
+
+class Grammar:
+    """Follows a reply through a grammar."""
+
+    def __init__(self, sampler: Any) -> None:
+        self._sampler = sampler
+
+    def close(self) -> None:
+        _llama.llama_sampler_free(self._sampler)
+
+    def allows(self, token: int) -> bool:
+        return bool(self._allowed(np.array([token]))[0])
+
+    def best(self, logits: NDArray[np.float32]) -> int:
+        """Give the best token that the grammar allows. Checking the whole vocabulary is slow, and rarely needed."""
+        if self.allows(token := int(logits.argmax())):
+            return token
+        return int(np.where(self._allowed(np.arange(len(logits))), logits, -np.inf).argmax())
+
+    def accept(self, token: int) -> None:
+        """Move on by a token that the grammar allows. Any other would abort the process."""
+        _llama.llama_sampler_accept(self._sampler, token)
+
+    def _allowed(self, tokens: NDArray[Any]) -> NDArray[np.bool_]:
+        candidates = np.zeros(len(tokens), _CANDIDATE)
+        candidates["id"] = tokens
+        data = candidates.ctypes.data_as(_llama.llama_token_data_p)
+        _llama.llama_sampler_apply(
+            self._sampler, ctypes.byref(_llama.llama_token_data_array(data, len(tokens), -1, False))
+        )
+        allowed: NDArray[np.bool_] = np.isfinite(candidates["logit"])
+        return allowed

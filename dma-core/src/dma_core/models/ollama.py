@@ -1,0 +1,167 @@
+"""The Ollama back end."""
+
+import contextlib
+import json
+import math
+import re
+from collections.abc import Generator, Iterator
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+import ollama
+
+from dma_core.arguments import bind, schema
+from dma_core.dialects import ReplyStream, parse_reply, write_call
+from dma_core.errors import DmaError
+from dma_core.grammar import json_schema
+from dma_core.machine import usable_cores
+from dma_core.messages import defuse, known_template, render, turns
+from dma_core.models.protocol import CutOff, Prompt, Usage
+from dma_core.settings import Settings
+from dma_core.tools import Call
+
+_PIECES = re.compile(r"<\|\w+\|>|[A-Z]?[a-z]+| (?=[^A-Za-z])|[^ ]", re.DOTALL)
+
+
+class Server:
+    """A connection to Ollama, whose failures name the command that fixes them."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.host = settings.ollama_host or "127.0.0.1:11434"
+        with self.explained():
+            name = urlsplit(self.host if "://" in self.host else f"//{self.host}").hostname or "localhost"
+            self.local = name in ("localhost", "::1", "0.0.0.0") or name.startswith("127.")
+            # Reading a long prompt on a slow processor sends nothing for minutes.
+            self.client = ollama.Client(self.host, timeout=httpx.Timeout(600, connect=3), trust_env=not self.local)
+
+    def models(self) -> dict[str, int]:
+        """Give the size of each model on the server."""
+        with self.explained():
+            return {str(model.model): int(model.size or 0) for model in self.client.list().models}
+
+    def describe(self, name: str) -> dict[str, Any]:
+        """Give the server's whole account of a model. The client's own `show` drops `remote_host`."""
+        with self.explained(name):
+            described: dict[str, Any] = self.client._request_raw("POST", "/api/show", json={"model": name}).json()  # type: ignore[no-untyped-call]
+        return described
+
+    @contextlib.contextmanager
+    def explained(self, name: str = "") -> Iterator[None]:
+        try:
+            yield
+        except (ConnectionError, httpx.ConnectError, httpx.ConnectTimeout):
+            raise DmaError(
+                f"Ollama is not answering at {self.host}. Start it with `ollama serve`, or set OLLAMA_HOST. "
+                "`dma model list` shows the models that need no server."
+            ) from None
+        except httpx.HTTPError:
+            raise DmaError("Ollama stopped answering. Check that `ollama serve` still runs, and try again.") from None
+        except ollama.ResponseError as error:
+            if error.status_code == 404 and name:
+                raise DmaError(f"Ollama has no model named {name}. Get it with `ollama pull {name}`.") from None
+            raise DmaError(f"Ollama failed: {error.error[:300]}. Its log says more.") from None
+        except (ValueError, httpx.InvalidURL):
+            raise DmaError(f"{self.host} is not the address of an Ollama server. Check OLLAMA_HOST.") from None
+
+
+class OllamaModel:
+    """Sends DMA's own rendering where the template is known, and uses the chat API otherwise."""
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        self.name = name
+        self._server = Server(settings)
+        described = self._server.describe(name)
+        if described.get("remote_host") or name.endswith((":cloud", "-cloud")):
+            raise DmaError(
+                f"{name} runs in Ollama's cloud, so your requests would leave this machine. Pick a local one."
+            )
+        self._thinks = "thinking" in (described.get("capabilities") or ())
+        self._template = None if self._thinks else known_template(described.get("template") or "")
+        trained = [size for key, size in (described.get("model_info") or {}).items() if key.endswith(".context_length")]
+        self.context_tokens: int = min([settings.context_tokens, *trained])
+        self._options = {"num_ctx": self.context_tokens, "temperature": 0, "repeat_penalty": 1.0}
+        if self._server.local:
+            self._options["num_thread"] = settings.threads or usable_cores()
+
+    def close(self) -> None:
+        self._server.client.close()  # type: ignore[no-untyped-call]
+
+    def count(self, prompt: Prompt) -> int:
+        """Estimate from above, since Ollama cannot count and drops an overflow silently."""
+        texts = [text for _, text in turns([*prompt.prefix, *prompt.messages], prompt.dialect)]
+        if prompt.dialect == "native":
+            texts.append(json.dumps(_native_tools(prompt)))
+        return sum(6 + sum(map(_most_tokens, _PIECES.findall(text))) for text in texts)
+
+    def generate(self, prompt: Prompt) -> Generator[str | Usage, None, None]:
+        # Ollama's grammar cannot allow prose too. Greedy decoding makes a valid call the one that the grammar
+        # would have given, so a call is held back, and only an invalid one is written again under the grammar.
+        stream = ReplyStream()
+        for item in self._stream(prompt, None):
+            yield item if isinstance(item, Usage) else stream.feed(item)
+        if prompt.dialect == "native" or not prompt.tools or _acceptable(stream.whole, prompt):
+            yield stream.rest(stream.whole)
+        else:
+            yield from self._stream(prompt, json_schema(prompt.tools))
+
+    def _stream(self, prompt: Prompt, grammar: dict[str, Any] | None) -> Iterator[str | Usage]:
+        with self._server.explained(self.name):
+            for part in self._request(prompt, grammar):
+                message = getattr(part, "message", None)
+                yield (message.content if message else part.response) or ""
+                for call in (message and message.tool_calls) or ():
+                    yield write_call(Call(call.function.name, dict(call.function.arguments)), "native")
+                if part.done:
+                    yield Usage(part.prompt_eval_count or 0, 0, part.eval_count or 0)
+                    if (part.prompt_eval_count or 0) >= self.context_tokens:
+                        raise DmaError(
+                            "The prompt overflowed the model's context. Use /reset, or raise context_tokens."
+                        )
+                    if part.done_reason == "length":
+                        raise CutOff("The reply reached its length limit.")
+                    return
+        raise DmaError("Ollama ended the reply early. Try again, or put it in other words.")
+
+    def _request(self, prompt: Prompt, grammar: dict[str, Any] | None) -> Any:
+        messages = [*prompt.prefix, *prompt.messages]
+        options: dict[str, Any] = self._options | {"num_predict": prompt.max_tokens}
+        shared: dict[str, Any] = {"format": grammar, "options": options, "keep_alive": "30m", "stream": True}
+        if self._template and prompt.dialect != "native":
+            options["stop"] = [self._template.closing.strip(), self._template.marker]
+            text = render(messages, self._template, prompt.dialect)
+            return self._server.client.generate(self.name, text, raw=True, **shared)
+        chat: list[dict[str, Any]] = [{"role": role, "content": text} for role, text in turns(messages, prompt.dialect)]
+        if prompt.dialect == "native":
+            shared["tools"] = _native_tools(prompt)
+            for entry, message in zip(chat, messages, strict=True):
+                if message.call:
+                    function = {"name": message.call.tool, "arguments": message.call.args}
+                    entry |= {"content": defuse(message.content), "tool_calls": [{"function": function}]}
+                elif message.role == "tool":
+                    entry |= {"role": "tool", "content": defuse(f"{message.content}\n{message.notes}".strip())}
+        return self._server.client.chat(self.name, chat, think=False if self._thinks else None, **shared)
+
+
+def _acceptable(text: str, prompt: Prompt) -> bool:
+    reply = parse_reply(text)
+    try:
+        if reply.call:
+            bind(reply.call, {tool.name: tool for tool in prompt.tools})
+    except DmaError:
+        return False
+    return not reply.problem
+
+
+def _native_tools(prompt: Prompt) -> list[dict[str, Any]]:
+    return [
+        {"type": "function", "function": {"name": t.name, "description": t.description, "parameters": schema(t)}}
+        for t in prompt.tools
+    ]
+
+
+def _most_tokens(piece: str) -> int:
+    if not (piece.isascii() and piece.isalpha()):
+        return 1 if piece.startswith("<|") else len(piece.encode())
+    pronounceable = len(piece) <= 14 and re.search("[aeiouy]", piece) and not re.search("[^aeiouy]{4}", piece)
+    return math.ceil(len(piece) / (4 if pronounceable else 1.4))

@@ -1,0 +1,66 @@
+"""What the loop needs from a model."""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import Protocol
+
+import attrs
+
+from dma_core.errors import DmaError
+from dma_core.messages import Message
+from dma_core.tools import Tool
+
+Progress = Callable[[str, int, int], None]
+"""Hears of long work: what it is, how much is done, and how much there is."""
+
+
+def no_progress(_label: str, _done: int, _total: int) -> None:
+    """Ignore progress."""
+
+
+class CutOff(DmaError):
+    """The reply reached its token limit."""
+
+
+@attrs.frozen
+class Usage:
+    """Tokens read and written. `prompt_tokens` includes `cached_tokens`."""
+
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*(a + b for a, b in zip(attrs.astuple(self), attrs.astuple(other), strict=True)))
+
+
+@attrs.frozen
+class Prompt:
+    """One request to a model."""
+
+    prefix: Sequence[Message]
+    """The same for every request, and free of the user's text, so its state can be cached."""
+    messages: Sequence[Message]
+    tools: Sequence[Tool]
+    dialect: str = "json"
+    max_tokens: int = 512
+    calls_only: bool = False
+    """Prose would be thrown away, so a back end may stop as soon as it sees that the reply is no call."""
+
+
+class Model(Protocol):
+    """A language model that streams replies."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def context_tokens(self) -> int: ...
+
+    def count(self, prompt: Prompt) -> int:
+        """Give the prompt's length in tokens, or a bound above it."""
+
+    def generate(self, prompt: Prompt) -> Generator[str | Usage, None, None]:
+        """Yield the reply's text and its cost as they accrue. Raises `CutOff` at `max_tokens`."""
+
+    def close(self) -> None:
+        """Free the model's memory or connection."""

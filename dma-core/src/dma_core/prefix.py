@@ -1,0 +1,39 @@
+"""The fixed start of every prompt: rules, tools and examples."""
+
+import json
+from collections.abc import Sequence
+
+from dma_core.arguments import example_calls, schema, signature
+from dma_core.messages import Message
+from dma_core.tools import Tool
+
+_RULES = (
+    "You are an assistant on the user's Linux computer. To act, or to look something up on the computer, "
+    "reply with one tool call and nothing else. Answer general questions and small talk yourself, briefly. "
+    "Never say that you did something without calling a tool."
+)
+_PLAIN = (
+    ("hello there", "Hello. What can I do for you?"),
+    ("Which planet is the largest?", "Jupiter is the largest planet."),
+    ("how would I rename a file in a terminal?", "Use `mv old new`."),
+    ("great, thanks", "You're welcome."),
+    ("give me another word for quick", "Swift."),
+)
+
+
+def build_prefix(tools: Sequence[Tool], dialect: str) -> list[Message]:
+    """Describe the tools, then show their examples as earlier turns, mixed with plain answers."""
+    if dialect == "native":
+        described = (json.dumps({"name": t.name, "description": t.description, "parameters": schema(t)}) for t in tools)
+        how = 'Write a call as <tool_call>{"name": ..., "arguments": {...}}</tool_call>.'
+        return [Message("system", "\n".join([_RULES, "<tools>", *described, "</tools>", how]))]
+    lines = [f"{signature(tool)}: {tool.description}" for tool in tools]
+    examples = [
+        (Message("user", request), Message("assistant", call=call))
+        for tool in tools
+        for request, call in example_calls(tool).items()
+    ]
+    for index, (request, answer) in enumerate(_PLAIN):
+        place = len(examples) * (index + 1) // len(_PLAIN)
+        examples.insert(place, (Message("user", request), Message("assistant", answer)))
+    return [Message("system", "\n".join([_RULES, "", "Tools:", *lines])), *(m for pair in examples for m in pair)]

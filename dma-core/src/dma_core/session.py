@@ -1,0 +1,195 @@
+"""Everything that a call needs except a model: tools, policy, memory and the conversation."""
+
+import contextlib
+import functools
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Generator, Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import attrs
+
+from dma_core.arguments import bind
+from dma_core.context import Context
+from dma_core.conversation import Conversation
+from dma_core.dialects import write_call
+from dma_core.errors import DmaError, explain
+from dma_core.events import Approval, Calling, Event, Step
+from dma_core.files import Append, Change, Write
+from dma_core.files.journal import Journal, new_request
+from dma_core.files.storage import read_text, write_atomic
+from dma_core.models.protocol import Progress, no_progress
+from dma_core.plugins import load_plugins
+from dma_core.policy import Policy
+from dma_core.settings import Settings, load_settings
+from dma_core.tools import Call, Effect, Plan, Result, Tool
+
+if TYPE_CHECKING:
+    from dma_core.memory.store import Memory
+
+T = TypeVar("T")
+
+
+class Session:
+    """Runs calls under the policy. `plugins` adds modules or objects with hooks; `installed=False` loads no others."""
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        plugins: Mapping[str, object] | None = None,
+        installed: bool = True,
+        clock: Callable[[], datetime] = datetime.now,
+        progress: Progress = no_progress,
+    ) -> None:
+        self.settings = settings or load_settings()
+        self.clock = clock
+        self.progress = progress
+        self.plugins = load_plugins(plugins, installed=installed)
+        self.policy = Policy.of(self.settings)
+        folders = self.settings.folders
+        if self.settings.incognito:  # Undo still works, for as long as the process lives.
+            self._scratch = tempfile.TemporaryDirectory(prefix="dma-")
+            folders = attrs.evolve(folders, state=Path(self._scratch.name))
+        self.journal = Journal(folders)
+        self.private_request = ""
+        """The last request to forget something, which the line history must not keep."""
+        self.reset()
+
+    @functools.cached_property
+    def memory(self) -> "Memory":
+        from dma_core.memory.store import Memory
+
+        return Memory(self.settings, self.plugins.tiers, self.clock, self.progress)
+
+    @property
+    def tools(self) -> dict[str, Tool]:
+        """The tools that the model is offered."""
+        shell = self.settings.allow_bash
+        return {name: tool for name, tool in self.plugins.tools.items() if shell or tool.effect is not Effect.SHELL}
+
+    def reset(self) -> None:
+        """Start a new conversation."""
+        incognito = self.settings.incognito
+        self.conversation = Conversation() if incognito else Conversation.new(self.settings.folders, self.clock())
+        self.begin("")
+
+    def resume(self) -> bool:
+        """Take up the conversation that was used last, if there is one."""
+        for path in Conversation.saved(self.settings.folders):
+            if (conversation := Conversation(path)).turns:
+                conversation.path = None if self.settings.incognito else path
+                self.conversation = conversation
+                return True
+        return False
+
+    def begin(self, request: str) -> None:
+        """Start a request. Undo reverts all of its changes together."""
+        self.request = request
+        self.kept: dict[str, str] = {}
+        """The facts that this request stated, with their receipts."""
+        self._journal_entry = new_request()
+
+    def call(self, call: Call) -> Generator[Event, None, Step]:
+        """Run one call. Whatever goes wrong becomes its result."""
+        yield Calling(call)
+        # A call outside a request was written by the user.
+        typed = self.conversation.typed() if self.request else write_call(call)
+        context, started = Context(self, typed), time.monotonic()
+        try:
+            tool, args = bind(call, self.plugins.tools)
+            if tool.name not in self.tools:
+                raise DmaError("Shell commands are off. Start DMA with --allow-bash to allow them.")
+            run = functools.partial(tool.run, args, context)
+            outcome = _limited(run, tool, context) if tool.plans else _unplanned(call, run)
+            if isinstance(outcome, Plan):
+                plan, changes = outcome, [self.policy.checked(change) for change in outcome.changes]
+                if reason := self._reason_to_ask(tool, plan, changes, typed):
+                    yield (approval := Approval(plan.summary, reason))
+                    started = time.monotonic()
+                    if not approval.granted:
+                        raise _Declined(f"Not done: it needs your approval. {reason}")
+                self._make(plan, changes)
+                outcome = _limited(plan.finish, tool, context)
+            if not isinstance(outcome, Result):
+                raise TypeError("it gave no Result")
+            result = attrs.evolve(outcome, foreign=outcome.foreign or (outcome.ok and tool.effect is Effect.NETWORK))
+        except _Declined as error:
+            result = Result("cancelled", str(error))
+        except (DmaError, OSError) as error:
+            result = Result.error(explain(error))
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - the plugin boundary.
+            result = Result.error(f"{call.tool} failed: {explain(error)}")
+        self.conversation.foreign |= result.foreign
+        yield (step := Step(call, result, time.monotonic() - started))
+        return step
+
+    def undo(self) -> str:
+        """Revert the last request's changes, and say what was reverted."""
+        receipt, remove, add = self.journal.undo(self.clock())
+        self.memory.references.replace(remove, add)
+        return receipt
+
+    def _reason_to_ask(self, tool: Tool, plan: Plan, changes: list[Change], typed: str) -> str:
+        foreign = self.conversation.foreign
+        reasons = [plan.warning, self.policy.reason_to_ask(tool.effect, changes, foreign=foreign)]
+        if foreign and plan.url:
+            from dma_core.addresses import names_url
+
+            if not names_url(f"{typed}\n{self.conversation.results()}", plan.url):
+                reasons.append("Neither you nor a result gave this address, and it could carry your data out.")
+        return " ".join(filter(None, reasons))
+
+    def _make(self, plan: Plan, changes: list[Change]) -> None:
+        if changes != [self.policy.checked(change) for change in plan.changes]:
+            raise DmaError("A link changed while DMA was waiting, so nothing was done. Try again.")
+        match changes:
+            case [Write(path, data) | Append(path, data) as change] if path == self.settings.working_memory:
+                write_atomic(path, read_text(path).encode() + data if isinstance(change, Append) else data)
+            case [_, *_]:
+                created = [change.path for change in changes if not change.path.exists()]
+                try:
+                    self.journal.apply(self._journal_entry, changes, self.clock())
+                finally:
+                    with contextlib.suppress(OSError):  # The change itself matters more than its bookkeeping.
+                        edits = self.memory.references.follow(changes, created, self.request)
+                        self.journal.note_references(self._journal_entry, *edits)
+
+
+class _Declined(Exception):
+    """The user did not approve."""
+
+
+def _unplanned(call: Call, run: Callable[[], object]) -> Plan:
+    """Treat the whole of a tool that does not plan as one step, to be approved by its call."""
+    url = next((value for value in call.args.values() if isinstance(value, str) and "://" in value), "")
+    return Plan(write_call(call), run, url=url)  # type: ignore[arg-type]
+
+
+def _limited(function: Callable[[], T], tool: Tool, context: Context) -> T:
+    """Run part of a tool within its time limit. A thread that hangs is left behind, and cannot delay the exit."""
+    values: list[T] = []
+    errors: list[BaseException] = []
+
+    def work() -> None:
+        try:
+            values.append(function())
+        except BaseException as error:  # noqa: BLE001
+            errors.append(error)
+
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    try:
+        thread.join(tool.timeout)
+    finally:
+        if late := not (values or errors):
+            context.stop.set()
+            time.sleep(0.2)  # Time for a tool to end the processes that it started.
+    if late:
+        raise DmaError(f"{tool.name} did not finish within {tool.timeout:g} seconds. Try a smaller request.")
+    if errors:
+        raise errors[0]
+    return values[0]

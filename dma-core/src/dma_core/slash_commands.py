@@ -1,0 +1,75 @@
+"""The chat's own commands."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import attrs
+
+from dma_core.arguments import signature
+from dma_core.dialects import write_call
+from dma_core.errors import DmaError
+from dma_core.hookspecs import SlashCommand, hookimpl
+
+if TYPE_CHECKING:
+    from dma_core.agent import Agent
+
+
+def _help(agent: Agent, _text: str) -> str:
+    lines = [f"/{command.name:<8} {command.help}" for command in agent.session.plugins.commands.values()]
+    return "\n".join([*lines, "", "Ctrl-C stops a request, Ctrl-D leaves, Alt-Enter starts a new line."])
+
+
+def _steps(agent: Agent, text: str) -> str:
+    session = agent.session
+    if text:
+        if not text.isdecimal() or int(text) < 1:
+            raise DmaError("Give the step limit as a whole number above 0, as in /steps 10.")
+        session.settings = attrs.evolve(session.settings, max_steps=int(text))
+    steps = [f"{write_call(step.call)}\n{step.result.for_model()}\n" for step in agent.last_steps if not text]
+    none = [] if steps or text else ["The last request made no calls."]
+    return "\n".join([*steps, *none, f"The step limit is {session.settings.max_steps}."])
+
+
+def _tools(agent: Agent, _text: str) -> str:
+    return "\n".join(f"{signature(tool)}: {tool.description}" for tool in agent.session.tools.values())
+
+
+def _model(agent: Agent, text: str) -> str:
+    from dma_core.models.catalog import open_model
+
+    if text:
+        session = agent.session
+        settings = attrs.evolve(session.settings, model=text)
+        # The old model stays until the new one works.
+        old, agent.model = agent.model, open_model(settings, session.progress)
+        old.close()
+        session.settings = settings
+    return f"The model is {agent.model.name}."
+
+
+def _undo(agent: Agent, _text: str) -> str:
+    return agent.session.undo()
+
+
+def _reset(agent: Agent, _text: str) -> str:
+    agent.session.reset()
+    agent.last_steps = []
+    return "Started a new conversation."
+
+
+def _quit(_agent: Agent, _text: str) -> str:
+    raise EOFError
+
+
+@hookimpl
+def dma_slash_commands() -> list[SlashCommand]:
+    return [
+        SlashCommand("help", "List these commands", _help),
+        SlashCommand("steps", "Show the last request's calls in full; /steps N sets the step limit", _steps),
+        SlashCommand("tools", "List the tools", _tools),
+        SlashCommand("model", "Show the model; /model NAME switches for this chat", _model),
+        SlashCommand("undo", "Revert the last request's file changes", _undo),
+        SlashCommand("reset", "Start a new conversation", _reset),
+        SlashCommand("quit", "Leave", _quit),
+    ]

@@ -1,0 +1,129 @@
+"""Installed applications, from their freedesktop entries."""
+
+import os
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import attrs
+
+from dma_core.text import decode
+
+_ESCAPES = {"s": " ", "n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
+_ARGUMENT = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s"'\\])+""", re.DOTALL)
+_QUOTING = re.compile(r""""((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)""", re.DOTALL)
+_FILE_CODE = re.compile(r"%[fFuU]")
+
+
+@attrs.frozen
+class App:
+    """One launchable entry."""
+
+    id: str
+    path: Path
+    keys: Mapping[str, str]
+    arguments: tuple[str, ...]
+    """`Exec`, split, with its field codes still in place."""
+    languages: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.texts("Name")[0]
+
+    def texts(self, key: str) -> list[str]:
+        """Give a key's value in the user's language, then in English."""
+        keys = [*(f"{key}[{language}]" for language in self.languages), key]
+        return [self.keys[name] for name in keys if name in self.keys]
+
+    def items(self, key: str) -> list[str]:
+        return [item for text in self.texts(key) for item in text.split(";") if item]
+
+    def flag(self, key: str) -> bool:
+        return self.keys.get(key, "").lower() in ("true", "1")
+
+    @property
+    def takes_files(self) -> bool:
+        return any(_FILE_CODE.search(argument.replace("%%", "")) for argument in self.arguments)
+
+    def argv(self, target: str = "") -> list[str]:
+        """Expand the field codes once, for no target or for one absolute path or URL."""
+        values = {"%": "%", "c": self.name, "k": str(self.path)} | dict.fromkeys("fFuU", target)
+        argv: list[str] = []
+        for argument in self.arguments:
+            if argument == "%i":
+                argv += ["--icon", self.keys["Icon"]] if self.keys.get("Icon") else []
+                continue
+            # A code inside a longer, quoted argument is nearly always in a script for `sh -c`.
+            inner = values | dict.fromkeys("fFuU", _for_script(target, argument)) if " " in argument else values
+            expanded = "".join(inner.get(p[1], "") if p[0] == "%" else p for p in re.findall(r"%.|[^%]+", argument))
+            if expanded or "%" not in argument:
+                argv.append(expanded)
+        return argv
+
+
+def _for_script(target: str, script: str) -> str:
+    """Quote a name for the place in a shell script where its code stands, so that it stays a name."""
+    code = _FILE_CODE.search(script)
+    if not (target and code):
+        return ""
+    quoted = "'" + target.replace("'", "'\\''") + "'"
+    open_quote = re.sub(r"""\\.|"(?:[^"\\]|\\.)*"|'[^']*'|[^"']""", "", script[: code.start()])[:1]
+    return open_quote + quoted + open_quote
+
+
+def split_exec(line: str) -> tuple[str, ...]:
+    """Split an unescaped `Exec` value. An open quote or an unknown field code is a ValueError."""
+    if _ARGUMENT.sub("", line).strip() or re.search(r"%(?![fFuUickdDnNvm])", line.replace("%%", "")):
+        raise ValueError(line)
+
+    def unquoted(part: re.Match[str]) -> str:
+        return re.sub(r'\\(["`$\\])', r"\1", part[1]) if part[1] is not None else part[2] or part[3] or ""
+
+    return tuple(_QUOTING.sub(unquoted, argument) for argument in _ARGUMENT.findall(line))
+
+
+def read_entry(path: Path, identifier: str, environ: Mapping[str, str]) -> App | None:
+    """Read an entry, unless it is invalid, deleted, or not for this desktop."""
+    keys: dict[str, str] = {}
+    inside = False
+    try:
+        for line in map(str.strip, decode(path.read_bytes()).split("\n")):
+            if line.startswith("["):
+                inside = line == "[Desktop Entry]"
+            elif inside and "=" in line and not line.startswith("#"):
+                key, _, value = line.partition("=")
+                keys.setdefault(key.strip(), re.sub(r"\\([sntr\\])", lambda m: _ESCAPES[m[1]], value.strip()))
+        app = App(identifier, path, keys, split_exec(keys.get("Exec", "")), _languages(environ))
+    except (OSError, ValueError):
+        return None
+    desktops = set(environ.get("XDG_CURRENT_DESKTOP", "").split(":"))
+    elsewhere = desktops & set(app.items("NotShowIn")) or (
+        app.items("OnlyShowIn") and not desktops & set(app.items("OnlyShowIn"))
+    )
+    missing = keys.get("TryExec") and not shutil.which(keys["TryExec"], path=environ.get("PATH"))
+    valid = keys.get("Type", "Application") == "Application" and keys.get("Name") and app.argv()
+    return app if valid and not (app.flag("Hidden") or elsewhere or missing) else None
+
+
+def data_folders(environ: Mapping[str, str]) -> list[Path]:
+    """List where entries live, the user's own first. A terminal may lack flatpak's and snap's in its variables."""
+    own = environ.get("XDG_DATA_HOME") or f"{environ.get('HOME')}/.local/share"
+    shared = (environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
+    extra = [f"{own}/flatpak/exports/share", "/var/lib/flatpak/exports/share", "/var/lib/snapd/desktop"]
+    return [Path(folder, "applications") for folder in dict.fromkeys([own, *shared, *extra]) if folder]
+
+
+def installed(environ: Mapping[str, str]) -> list[App]:
+    """Give every application. The first entry with an ID masks the rest, also if it is hidden."""
+    entries: dict[str, Path] = {}
+    for folder in data_folders(environ):
+        for path in sorted(folder.rglob("*.desktop")):
+            entries.setdefault(str(path.relative_to(folder)).replace(os.sep, "-"), path)
+    return [app for name, path in entries.items() if path.is_file() and (app := read_entry(path, name, environ))]
+
+
+def _languages(environ: Mapping[str, str]) -> tuple[str, ...]:
+    names: Sequence[str] = [environ.get(name, "") for name in ("LC_ALL", "LC_MESSAGES", "LANG")]
+    locale = re.split(r"[.@]", next(filter(None, names), ""))[0]
+    return tuple(dict.fromkeys([locale, locale.partition("_")[0]]))

@@ -1,0 +1,25 @@
+"""Warn of commands that destroy things. It is a help for the reader of an approval, not a barrier."""
+
+import re
+
+_START = r"(?:^|[\s;&|(`'\"/\\])"
+_HAZARDS = {
+    r"(?:rm|rmdir|unlink|shred|truncate)\s|find\s.*-delete|rsync\s.*--delete": "deletes files for good",
+    r"(?:mkfs[\w.]*|wipefs|fdisk|parted|blkdiscard)\s|dd\s.*of=": "can erase a disk",
+    r"(?:chmod|chown|chgrp)\s+-\w*R": "changes permissions of a whole tree",
+    r"git\s+(?:reset\s+--hard|clean\s+-\w*f|push\s.*(?:--force|-f\b))": "discards work in git",
+    r"git\s+(?:checkout\s+(?:--\s|\.)|restore\s)": "discards work in git",
+    r"(?:curl|wget)\s[^|]*\|\s*(?:sudo\s+)?(?:\w*sh|python\d?)\b": "runs code from the internet",
+    r"(?:kill|pkill|killall)\s": "ends programs",
+    r"(?:shutdown|reboot|poweroff|halt)\b": "turns the computer off",
+    r"(?:sudo|doas|pkexec|su)\s": "asks for administrator rights",
+    r"(?:mv|sed\s+-\w*i\w*)\s": "can overwrite files",
+    r":\(\)\s*\{": "can freeze the computer",
+}
+_REDIRECT = re.compile(r"(?<![>=-])>(?![>&]|\s*/dev/null)")
+
+
+def hazards(command: str) -> list[str]:
+    """List the ways in which a command looks destructive."""
+    found = [effect for pattern, effect in _HAZARDS.items() if re.search(f"{_START}(?:{pattern})", command)]
+    return list(dict.fromkeys(found + ["can overwrite files"] * bool(_REDIRECT.search(command))))

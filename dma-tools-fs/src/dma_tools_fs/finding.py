@@ -1,0 +1,175 @@
+"""find_files and search_in_files."""
+
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+import time
+from datetime import timedelta
+from pathlib import Path
+
+import attrs
+
+from dma_core import Context, DmaError, Result
+from dma_core.files import NOISE, NOT_FILES, Found, Query, search, walk
+from dma_core.text import clip, counted, stems
+from dma_tools_fs.documents import text_lines
+from dma_tools_fs.listing import within_room
+
+SECONDS = 5
+_LARGEST_SEARCHED = 20_000_000
+_EVERYWHERE = {"everywhere", "anywhere", "system", "computer", "whole system", "all"}
+
+
+@attrs.frozen
+class FindFiles:
+    """Find files by name, type or glob."""
+
+    name: str
+    folder: str = ""
+    days: int = 0
+
+
+@attrs.frozen
+class SearchInFiles:
+    """Find text inside files."""
+
+    text: str
+    folder: str = "~"
+
+
+def find_files(args: FindFiles, context: Context) -> Result:
+    name, place = args.name.strip(), args.folder.strip()
+    if "/" in name.rstrip("/") and not place:
+        parent, _, name = name.rstrip("/").rpartition("/")
+        parent = parent.replace("**", "") or "/"
+        place = parent if context.path(parent).is_dir() else ""
+    query = Query.parse(name)
+    if not (query.glob or query.words or query.kinds):
+        query = Query.parse("*" if not name else f"*{name}*")
+    folder = Path("/") if place.lower() in _EVERYWHERE else context.path(place or "~")
+    if not folder.is_dir():
+        folder = context.locate(place)
+    found = _search(query, folder, context)
+    described = [] if place or query.glob else context.memory.references.resolve(name)
+    if not (found.paths or described or place):
+        folder, found = Path("/"), _search(query, Path("/"), context)
+    paths = list(dict.fromkeys(described + found.paths))
+    where = "on this computer" if folder == Path("/") else f"in {context.show(folder)}"
+    if args.days:
+        limit = (context.now - timedelta(min(abs(args.days), 36500))).timestamp()
+        paths = [path for path in paths if (path.lstat().st_mtime >= limit) == (args.days > 0)]
+        where += f", {'not ' * (args.days < 0)}changed in the last {counted(abs(args.days), 'day')}"
+    cut = "" if found.complete else "\nThe search was cut short, so there may be more. Name a folder to narrow it."
+    if not paths:
+        remembered = context.memory.relevant(name)
+        return Result.shown(
+            f"No file matches {name} {where}.{cut}" + (f"\nIn memory:\n{remembered}" if remembered else "")
+        )
+    lines = [context.show(path) + "/" * path.is_dir() for path in paths[:30]]
+    return Result.shown(f"{counted(len(paths), 'match', 'matches')} {where}:\n{within_room(lines, len(paths))}{cut}")
+
+
+def _search(query: Query, folder: Path, context: Context) -> Found:
+    """Use plocate for the whole system and fd for a folder, where they are installed."""
+    hidden, path = query.text.startswith("."), context.environ.get("PATH")
+    if folder == Path("/") and (plocate := shutil.which("plocate", path=path)):
+        needles = [query.text] if query.glob else query.words or [f"*{e}" for _, ends in query.kinds for e in ends][:1]
+        known, complete = _listed([plocate, "-0", "-i", "-l", "20000", *(["-b"] if query.glob else []), "--", *needles])
+        if known:  # Its database is up to a day old, so the home is walked as well.
+            recent = search(query, context.home, seconds=SECONDS, hidden=hidden)
+            return _ranked(query, folder, [*known, *map(str, recent.paths)], complete and recent.complete, context)
+    if fd := shutil.which("fd", path=path) or shutil.which("fdfind", path=path):
+        # Names that are not ASCII may match once their accents are dropped, which fd cannot judge.
+        pattern = (
+            ["--glob", "--", query.text]
+            if query.glob
+            else ["--", "|".join([*map(_escaped, query.needles()), r"[^\x00-\x7f]"])]
+        )
+        skipped = [f"--exclude={name}" for name in (*NOISE, *(NOT_FILES if folder == Path("/") else ()))]
+        options = [
+            "-0",
+            "-i",
+            "--no-ignore",
+            "--absolute-path",
+            "--max-results=20000",
+            *["--hidden"] * hidden,
+            *skipped,
+        ]
+        known, complete = _listed([fd, *options, *pattern, f"{folder}/"])
+        if known or complete:
+            return _ranked(query, folder, known, complete, context)
+    return search(query, folder, seconds=SECONDS, hidden=hidden)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", text)
+
+
+def _ranked(query: Query, folder: Path, known: list[str], complete: bool, context: Context) -> Found:
+    paths = search(query, folder, seconds=0, known=known).paths
+    paths.sort(key=lambda path: not str(path).startswith(f"{context.home}/") or "/." in str(path))
+    return Found(paths, complete)
+
+
+def _listed(argv: list[str]) -> tuple[list[str], bool]:
+    try:
+        done = subprocess.run(argv, capture_output=True, stdin=subprocess.DEVNULL, timeout=SECONDS, check=False)
+        output, complete = done.stdout, done.returncode == 0
+    except subprocess.TimeoutExpired as error:
+        output, complete = error.stdout or b"", False
+    paths = [os.fsdecode(path).rstrip("/") for path in output.split(b"\0")[:-1]]
+    return paths, complete and len(paths) < 20000
+
+
+def search_in_files(args: SearchInFiles, context: Context) -> Result:
+    text = args.text.strip().strip("\"'").casefold()
+    if not text:
+        raise DmaError("Say what text to look for.")
+    top = context.locate(args.folder or "~")
+    wanted = [word[:-1] if len(word) > 4 else word for word in stems(text)] or [text]
+    paths = (
+        (Path(e.path) for entries in walk(top) for e in entries if e.name[0] != "." and e.is_file())
+        if top.is_dir()
+        else [top]
+    )
+    deadline = time.monotonic() + 2 * SECONDS
+    hits: list[tuple[bool, Path, str]] = []
+    complete, too_large = True, 0
+    for path in paths:
+        if not (complete := time.monotonic() < deadline and len(hits) < 200):
+            break
+        with contextlib.suppress(DmaError, OSError):
+            if path.stat().st_size > _LARGEST_SEARCHED and path != top:
+                too_large += 1
+            elif path == top or not path.is_relative_to(context.settings.brain):  # Memory logs this very request.
+                hits += _lines_with(text, wanted, path, context, most=8 if path == top else 1)
+    hits = [hit for hit in hits if hit[0]] or hits
+    notes = "\nThe search was cut short. Name a folder to narrow it." * (not complete)
+    notes += f"\n{counted(too_large, 'file')} over 20 MB left out." * bool(too_large)
+    if not hits:
+        remembered = context.memory.relevant(args.text)
+        notes += f"\nIn memory:\n{remembered}" if remembered else ""
+        return Result.shown(f"Nothing in {context.show(top)} contains {args.text}.{notes}")
+    lines = [f"{context.show(path)}:{line}" for _, path, line in hits]
+    head = f"{args.text} is in {counted(len({path for _, path, _ in hits}), 'file')}:"
+    foreign = any(context.is_foreign(path) for _, path, _ in hits)
+    return Result.shown(f"{head}\n{within_room(lines, len(lines))}{notes}", foreign=foreign)
+
+
+def _lines_with(text: str, wanted: list[str], path: Path, context: Context, most: int) -> list[tuple[bool, Path, str]]:
+    """Give lines with the very text, or else with all of its words."""
+    exact: list[tuple[bool, Path, str]] = []
+    loose: list[tuple[bool, Path, str]] = []
+    with context.open(path) as file:
+        for number, line in enumerate(text_lines(file, path) or (), 1):
+            folded = line.casefold()
+            if text in folded or (len(loose) < most and all(word in folded for word in wanted)):
+                start = max(0, folded.find(text if text in folded else wanted[0]) - 40)
+                (exact if text in folded else loose).append(
+                    (text in folded, path, f"{number}: {clip(line[start:], 110)}")
+                )
+            if len(exact) == most or context.stop.is_set():
+                break
+    return exact or loose

@@ -1,0 +1,99 @@
+"""list_folder."""
+
+import contextlib
+import os
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import attrs
+
+from dma_core import Context, DmaError, Result
+from dma_core.files import walk
+from dma_core.text import counted, size_text
+
+SECONDS = 5
+_ROOM = 520
+
+
+@attrs.frozen
+class ListFolder:
+    """List a folder."""
+
+    path: str = "~"
+    sort: Literal["name", "size", "age"] = "name"
+
+
+def list_folder(args: ListFolder, context: Context) -> Result:
+    if any(mark in Path(args.path).name for mark in "*?") and not context.path(args.path).exists():
+        from dma_tools_fs.finding import FindFiles, find_files
+
+        return find_files(FindFiles(args.path), context)
+    folder = context.locate(args.path)
+    name = context.show(folder)
+    if not folder.is_dir():
+        from dma_tools_fs.reading import ReadFile, read_file
+
+        return read_file(ReadFile(str(folder)), context)
+    try:
+        everything = list(os.scandir(folder))
+    except PermissionError:
+        raise DmaError(f"You are not allowed to look into {name}. Check its owner and permissions.") from None
+    # Hidden folders are often what takes the space.
+    entries = [entry for entry in everything if args.sort == "size" or not entry.name.startswith(".")]
+    hidden = f" and {len(everything) - len(entries)} hidden" * (len(everything) > len(entries))
+    if not entries:
+        return Result.shown(f"{name} has only {len(everything)} hidden items." if hidden else f"{name} is empty.")
+    sizes = {entry.name: entry.stat(follow_symlinks=False).st_size for entry in entries if not entry.is_dir()}
+    files, complete = len(sizes), True
+    if args.sort == "size":
+        complete = _add_folder_sizes(sizes, [entry for entry in entries if entry.is_dir(follow_symlinks=False)])
+        entries.sort(key=lambda entry: (-sizes.get(entry.name, 0), entry.name))
+    elif args.sort == "age":
+        entries.sort(key=lambda entry: (-entry.stat(follow_symlinks=False).st_mtime, entry.name))
+    else:
+        entries.sort(key=lambda entry: (not entry.is_dir(), entry.name.casefold()))
+
+    def line(entry: os.DirEntry[str]) -> str:
+        details = [size_text(sizes[entry.name])] if entry.name in sizes else []
+        if args.sort == "age":
+            details.append(f"{datetime.fromtimestamp(entry.stat(follow_symlinks=False).st_mtime):%Y-%m-%d}")
+        return context.show(Path(entry.name)) + "/" * entry.is_dir() + (f" ({', '.join(details)})" if details else "")
+
+    order = {"name": "", "size": ", largest first", "age": ", newest first"}[args.sort]
+    total = f"{'' if complete else 'at least '}{size_text(sum(sizes.values()))}"
+    amounts = counted(files, "file"), counted(len(entries) - files, "folder")
+    summary = (
+        f"{amounts[0]}, {amounts[1]}, {total} in all"
+        if args.sort == "size"
+        else f"{amounts[0]} ({total}), {amounts[1]}{hidden}"
+    )
+    cut = "" if complete else f"\nCounting stopped after {SECONDS} seconds, so folders may be larger."
+    return Result.shown(
+        f"{name} has {summary}{order}:\n{within_room([line(e) for e in entries[:50]], len(entries))}{cut}"
+    )
+
+
+def within_room(lines: list[str], total: int) -> str:
+    """Keep the first lines that fit a short result, and count the rest."""
+    kept, room = 0, _ROOM
+    while kept < len(lines) and ((room := room - len(lines[kept]) - 6) > 0 or not kept):
+        kept += 1
+    return "\n".join(lines[:kept] + [f"… and {total - kept:,} more"] * (total > kept))
+
+
+def _add_folder_sizes(sizes: dict[str, int], folders: list[os.DirEntry[str]]) -> bool:
+    """Count all folders in turns, so that a huge one cannot use up the others' time. Returns whether it finished."""
+    deadline = time.monotonic() + SECONDS
+    walks = {folder.name: walk(Path(folder.path), hidden=True) for folder in folders}
+    sizes |= dict.fromkeys(walks, 0)
+    while walks and time.monotonic() < deadline:
+        for name in list(walks):
+            entries = next(walks[name], None)
+            if entries is None:
+                del walks[name]
+            for entry in entries or ():
+                with contextlib.suppress(OSError):
+                    sizes[name] += 0 if entry.is_dir() else entry.stat(follow_symlinks=False).st_size
+    return not walks

@@ -1,0 +1,197 @@
+"""make_folder, copy, move, trash and undo."""
+
+import fnmatch
+import glob
+import os
+from collections import Counter
+from pathlib import Path
+
+import attrs
+
+from dma_core import Context, DmaError, Plan, Result
+from dma_core.files import Change, Copy, MakeFolder, Move, Trash
+from dma_core.text import counted
+
+
+@attrs.frozen
+class NewFolder:
+    """Create a folder."""
+
+    path: str
+
+
+@attrs.frozen
+class CopyFiles:
+    """Copy or back up files."""
+
+    source: str
+    target: str
+
+
+@attrs.frozen
+class MoveFiles:
+    """Move or rename files."""
+
+    source: str
+    target: str
+
+
+@attrs.frozen
+class TrashFiles:
+    """Delete files."""
+
+    path: str
+
+
+@attrs.frozen
+class Undo:
+    """Revert the last change."""
+
+
+def make_folder(args: NewFolder, context: Context) -> Plan | Result:
+    path = context.path(args.path)
+    name = context.show(path)
+    if path.is_dir():
+        return Result.shown(f"The folder {name} exists already.")
+    if os.path.lexists(path):
+        raise DmaError(f"{name} is a file. Choose another name for the folder.")
+    return Plan(
+        f"Create the folder {name}",
+        lambda: _observed(path.is_dir(), f"Created the folder {name}."),
+        (MakeFolder(path),),
+    )
+
+
+def copy(args: CopyFiles, context: Context) -> Plan:
+    return _transfer(Copy, args.source, args.target, context)
+
+
+def move(args: MoveFiles, context: Context) -> Plan:
+    return _transfer(Move, args.source, args.target, context)
+
+
+def trash(args: TrashFiles, context: Context) -> Plan:
+    paths = _sources(args.path, context)
+    receipt = f"Moved {_named(paths, context)} to the trash."
+    summary = "\n".join(["Move to the trash:", *map(context.show, paths)])
+    return Plan(summary, lambda: _observed(not any(map(os.path.lexists, paths)), receipt), tuple(map(Trash, paths)))
+
+
+def undo(_args: Undo, context: Context) -> Plan:
+    return Plan(f"Undo:\n{context.session.journal.preview()}", lambda: Result.done(context.session.undo()))
+
+
+def _transfer(kind: type[Copy | Move], source: str, target: str, context: Context) -> Plan:
+    sources = _sources(source, context)
+    pairs = _destinations(
+        sources, target, context, by_glob=not os.path.lexists(context.path(source)) and _is_glob(source)
+    )
+    changes: list[Change] = []
+    arrivals = Counter(pairs.values())
+    for old, new in pairs.items():
+        if new == old:
+            raise DmaError(f"{context.show(old)} is there already. Give another name or folder.")
+        if new.is_relative_to(old):
+            raise DmaError(f"{context.show(old)} cannot go inside itself. Choose another target.")
+        if arrivals[new] > 1 or new in pairs:
+            raise DmaError(
+                f"Nothing was changed: several files would become {context.show(new)}. Do them one at a time."
+            )
+        if new.is_dir():
+            raise DmaError(f"Nothing was changed: the folder {context.show(new)} exists already. Choose another name.")
+        # What is in the way goes to the trash, so the policy asks, and nothing is lost.
+        changes += [*([Trash(new)] if os.path.lexists(new) else []), kind(old, new)]
+    sources, targets = list(pairs), list(pairs.values())
+    where = context.show(targets[0] if len(targets) == 1 else Path(os.path.commonpath(targets)))
+    verb, past = ("Copy", "Copied") if kind is Copy else ("Move", "Moved")
+    past = "Renamed" if kind is Move and all(old.parent == new.parent for old, new in pairs.items()) else past
+    replaced = len(changes) - len(pairs)
+    receipt = f"{past} {_named(sources, context)} {'in' if past == 'Renamed' and len(pairs) > 1 else 'to'} {where}"
+    receipt += f", and put {counted(replaced, 'older file')} in the trash." if replaced else "."
+
+    def finish() -> Result:
+        left = any(map(os.path.lexists, sources))
+        return _observed(all(map(os.path.lexists, targets)) and left == (kind is Copy), receipt)
+
+    lines = [
+        f"{context.show(old)} → {context.show(new)}{' (replaces it)' * os.path.lexists(new)}"
+        for old, new in pairs.items()
+    ]
+    return Plan("\n".join([f"{verb}:", *lines]), finish, tuple(changes))
+
+
+def _sources(text: str, context: Context) -> list[Path]:
+    """Give what a path or glob names exactly, or the only file with that very name. Never a merely similar one."""
+    path = context.path(text)
+    if os.path.lexists(path):
+        return [path]
+    if _is_glob(text):
+        folders = (
+            [Path(found) for found in glob.glob(str(path.parent), recursive=True)]
+            if _is_glob(str(path.parent))
+            else [path.parent]
+        )
+        pattern = path.name.casefold()
+        matches = [
+            entry
+            for folder in folders
+            if folder.is_dir()
+            for entry in sorted(folder.iterdir())
+            if fnmatch.fnmatchcase(entry.name.casefold(), pattern) and (entry.name[0] != "." or pattern[0] == ".")
+        ]
+        if not matches:
+            raise DmaError(f"Nothing matches {context.show(path)}, so nothing was changed. List the folder to check.")
+        return matches
+    same = [] if "/" in text or not path.suffix else context.namesakes(text)
+    if len(same) != 1:
+        raise context.not_found(text)
+    return same
+
+
+def _destinations(sources: list[Path], text: str, context: Context, *, by_glob: bool) -> dict[Path, Path]:
+    target, first = context.path(text), sources[0]
+    name = text.strip().strip("\"'").rstrip("/").rpartition("/")[2]
+    bare = "/" not in text.strip().rstrip("/") and not text.strip().startswith("~")
+    if name.startswith("*."):  # "*.jpeg" to "*.jpg"
+        return {old: (old.parent if bare else target.parent) / (old.stem + name[1:]) for old in sources}
+    if name == "*":
+        target = target.parent
+    elif target == first and name != first.name:  # Only the letter case changes.
+        return {first: first.with_name(name)}
+    as_folder = text.strip().endswith("/") or name == "*"
+    if not target.is_dir() and bare and (first.parent / name).is_dir():
+        target = first.parent / name
+    if target.is_dir():
+        return {old: target / old.name for old in sources if old != target or len(sources) == 1}
+    if len(sources) > 1 and (target.suffix[1:].isalpha() or target.exists()) and not as_folder:
+        raise DmaError(
+            f"Nothing was changed: {len(sources)} files cannot all become {target.name}. Name a folder instead."
+        )
+    if (
+        len(sources) > 1
+        or as_folder
+        or (by_glob and not target.suffix)
+        or (not bare and first.suffix and not target.suffix)
+    ):
+        return {old: target / old.name for old in sources}
+    if bare:  # A new name stays beside the old one, and keeps its ending.
+        return {first: first.with_name(name + first.suffix * (first.is_file() and "." not in name))}
+    return {first: target}
+
+
+def _is_glob(text: str) -> bool:
+    return any(mark in text for mark in "*?[")
+
+
+def _named(paths: list[Path], context: Context) -> str:
+    if len(paths) == 1:
+        return context.show(paths[0])
+    return counted(len(paths), "item" if any(path.is_dir() for path in paths) else "file")
+
+
+def _observed(as_planned: bool, receipt: str) -> Result:
+    return (
+        Result.done(receipt)
+        if as_planned
+        else Result.error("Another program changed the files meanwhile. List the folder to check.")
+    )

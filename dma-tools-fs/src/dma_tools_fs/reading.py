@@ -1,0 +1,80 @@
+"""read_file."""
+
+import itertools
+import mimetypes
+import os
+import re
+from collections import deque
+from collections.abc import Iterator
+from typing import BinaryIO, Literal
+
+import attrs
+
+from dma_core import Context, Result
+from dma_core.text import detect_encoding, excerpt, size_text
+from dma_tools_fs.documents import DOCUMENTS, plain_lines, text_lines
+from dma_tools_fs.listing import ListFolder, list_folder
+
+SIZE = 700
+SCANNED = 16_000_000
+"""Of a larger text file, only half of this at each end is searched."""
+_ENDS = re.compile(
+    r"\b(?:(?P<end>end|tail|bottom|(?:last|final|latest) (?P<n>\d+ )?(?:few )?(?:lines?|entry|entries))|"
+    r"(?:start|beginning|top) of|first (?P<m>\d+ )?(?:few )?lines?)\b(?! date| time| of the (?:month|year|"
+    r"week))",
+    re.IGNORECASE,
+)
+
+
+@attrs.frozen
+class ReadFile:
+    """Read a file or document."""
+
+    path: str
+    part: Literal["start", "end"] | None = None
+
+
+def read_file(args: ReadFile, context: Context) -> Result:
+    path = context.locate(args.path)
+    name, foreign = context.show(path), context.is_foreign(path)
+    if path.is_dir():
+        return list_folder(ListFolder(str(path)), context)
+    with context.open(path) as file:
+        size = os.fstat(file.fileno()).st_size
+        lines = text_lines(file, path)
+        if lines is None:
+            kind = mimetypes.guess_type(path.name)[0] or "unknown type"
+            return Result.shown(f"{name} is a binary file ({kind}, {size_text(size)}), with no text to read.")
+        asked = _ENDS.search(context.request)
+        part = args.part or (asked and ("end" if asked["end"] else "start"))
+        huge = size > SCANNED and path.suffix.lower() not in DOCUMENTS
+        if part and (size > SIZE or args.part or (asked and "line" in asked[0])):
+            count = int((asked and (asked["n"] or asked["m"] or asked[0].endswith(" line"))) or 12)
+            lines = _from_end(file, 65536) if huge and part == "end" else lines
+            chosen = deque(lines, count) if part == "end" else itertools.islice(lines, count)
+            text = "\n".join(line.rstrip("\n") for line in chosen)
+            text = text[-2 * SIZE :] if part == "end" else text[: 2 * SIZE]
+            return Result.shown(f"The {part} of {name} ({size_text(size)}):\n{text}", foreign=foreign)
+        question = context.request.replace(args.path, " ").replace(path.name, " ").replace(path.stem, " ")
+        text = excerpt(_both_ends(file, lines) if huge else lines, question, SIZE)
+    if not text.strip():
+        scanned = " It may be a scan." if path.suffix.lower() == ".pdf" else ""
+        return Result.shown(f"{name} has no text in it.{scanned}" if size else f"{name} is empty.")
+    return Result.found(f"{name}{_left_out(text, size, huge)}:\n{text}", foreign=foreign)
+
+
+def _left_out(text: str, size: int, huge: bool) -> str:
+    searched = f"; only {size_text(SCANNED / 2)} at each end was searched" if huge else ""
+    return f" (parts of {size_text(size)}{searched})" if "[…]" in text else ""
+
+
+def _both_ends(file: BinaryIO, lines: Iterator[str]) -> Iterator[str]:
+    yield from itertools.takewhile(lambda _: file.tell() < SCANNED // 2, lines)
+    yield from _from_end(file, SCANNED // 2)
+
+
+def _from_end(file: BinaryIO, length: int) -> Iterator[str]:
+    file.seek(0)
+    encoding = detect_encoding(file.read(65536)) or "utf-8"
+    file.seek((file.seek(0, os.SEEK_END) - length) // 4 * 4)
+    return itertools.islice(plain_lines(file, encoding), 1, None)

@@ -1,0 +1,180 @@
+"""write_file, append_file and edit_file."""
+
+import difflib
+import os
+import re
+from pathlib import Path
+
+import attrs
+
+from dma_core import Context, DmaError, Plan, Result
+from dma_core.files import Append, Write
+from dma_core.text import clip, counted, detect_encoding
+from dma_tools_fs.documents import DOCUMENTS
+
+MAX_EDITED = 50_000_000
+
+
+@attrs.frozen
+class WriteFile:
+    """Create a text file."""
+
+    path: str
+    content: str
+
+
+@attrs.frozen
+class AppendFile:
+    """Add a line to a file."""
+
+    path: str
+    content: str
+
+
+@attrs.frozen
+class EditFile:
+    """Replace text in a file."""
+
+    path: str
+    old: str
+    new: str
+
+
+@attrs.frozen
+class _Style:
+    """How an existing file writes its text."""
+
+    encoding: str = "utf-8"
+    newline: str = "\n"
+    mark: str = ""
+    ends_line: bool = True
+
+    def encode(self, text: str, path: Path) -> bytes:
+        try:
+            return re.sub(r"\r?\n", self.newline, text).encode(self.encoding)
+        except UnicodeEncodeError as error:
+            raise DmaError(
+                f"{path.name} is in {self.encoding}, which has no {error.object[error.start]!a}. "
+                "Leave that character out, or save the file as UTF-8 first."
+            ) from None
+
+
+def write_file(args: WriteFile, context: Context) -> Plan:
+    path = context.path(args.path)
+    style = _style(path, context)
+    data = style.encode(style.mark + args.content, path)
+    summary = f"Write {context.show(path)}:\n{args.content}"
+    if path.is_file() and 0 < path.stat().st_size < 100_000:
+        old = _read(path, context).decode(style.encoding, "replace").removeprefix("\ufeff")
+        summary = f"Overwrite {context.show(path)}:\n{_difference(old, args.content)}"
+
+    def finish() -> Result:
+        lines = len(args.content.splitlines())
+        wrote = (
+            f"Wrote {counted(lines, 'line')} to {context.show(path)}."
+            if lines
+            else f"Wrote the empty file {context.show(path)}."
+        )
+        return _confirmed(path, data, wrote, context)
+
+    return Plan(summary, finish, (Write(path, data),))
+
+
+def append_file(args: AppendFile, context: Context) -> Plan:
+    path = _existing(args.path, context) or context.path(args.path)
+    if not args.content.strip():
+        raise DmaError("There is nothing to add. Say what the line should be.")
+    style, new = _style(path, context), not path.exists()
+    text = args.content.removeprefix("\n").removesuffix("\n") + "\n"
+    data = style.encode(text if style.ends_line else f"\n{text}", path)
+    added = counted(text.count("\n"), "line") if text.count("\n") > 1 else f'"{clip(text, 60)}"'
+    receipt = f"Added {added} to {'the new file ' * new}{context.show(path)}."
+    summary = f"Add to {context.show(path)}:\n{text.rstrip()}"
+    return Plan(summary, lambda: _confirmed(path, data, receipt, context), (Append(path, data),))
+
+
+def edit_file(args: EditFile, context: Context) -> Plan:
+    path = _existing(args.path, context)
+    if path is None:
+        raise context.not_found(args.path)
+    name, style = context.show(path), _style(path, context)
+    if not args.old:
+        raise DmaError("Say which text to replace.")
+    if path.stat().st_size > MAX_EDITED:
+        raise DmaError(f"{name} is over 50 MB, which is too large to edit. Use an editor or sed.")
+    # Bytes that do not decode, and mixed line ends, stay as they are.
+    errors = "surrogateescape" if "utf-16" not in style.encoding and "utf-32" not in style.encoding else "surrogatepass"
+    old = _read(path, context).decode(style.encoding, errors)
+    wanted = re.escape(args.old).replace("\\\n", r"\r?\n")
+    if not args.new:  # Removing all of a line removes the line.
+        wanted = rf"(?:(?m:^)[ \t]*(?:[-*] )?{wanted}[ \t]*(?:\r?\n|\Z)|{wanted})"
+    whole_words = rf"(?<!\w){wanted}(?!\w)" if args.new else rf"(?<!\w){wanted}(?:(?<=\n)|(?!\w))"
+    replacement = style.encode(args.new, path).decode(style.encoding)
+    for pattern in (whole_words, wanted, f"(?i:{whole_words})"):
+        new, count = re.subn(pattern, lambda _: replacement, old)
+        if count:
+            break
+    else:
+        near = difflib.get_close_matches(args.old, old[:200_000].splitlines(), n=1, cutoff=0.4)
+        hint = (
+            f'The nearest line is "{clip(near[0], 80)}".' if near and not context.is_foreign(path) else "Read it first."
+        )
+        raise DmaError(f'"{clip(args.old, 60)}" is not in {name}, so nothing was changed. {hint}')
+    data = new.encode(style.encoding, errors)
+    change = (
+        f'Replaced "{clip(args.old, 40)}" with "{clip(args.new, 40)}" in'
+        if args.new
+        else f'Removed "{clip(args.old, 40)}" from'
+    )
+    receipt = f"{change} {name}{f' ({count} times)' if count > 1 else ''}."
+    summary = f"Edit {name}:\n{_difference(old, new)}"
+    return Plan(summary, lambda: _confirmed(path, data, receipt, context), (Write(path, data, edit=True),))
+
+
+def _existing(text: str, context: Context) -> Path | None:
+    """Give the file at a path, or the only one in the home with that very name."""
+    path = context.path(text)
+    if path.exists():
+        return path
+    same = [] if "/" in text else [found for found in context.namesakes(text) if found.is_file()]
+    if len(same) > 1:
+        raise DmaError(f"Nothing was changed: {text} could be {' or '.join(map(context.show, same[:4]))}. Say which.")
+    return same[0] if same else None
+
+
+def _style(path: Path, context: Context) -> _Style:
+    if path.is_dir():
+        raise DmaError(f"{context.show(path)} is a folder. Give the name of a file in it.")
+    if path.suffix.lower() in DOCUMENTS:
+        raise DmaError(f"DMA writes only plain text, which would not be a valid {path.suffix} file. Use .txt or .md.")
+    if not path.exists():
+        return _Style()
+    with context.open(path) as file:
+        head = file.read(1_000_000)
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 4))
+        end = file.read()
+    encoding = detect_encoding(head)
+    if encoding is None:
+        raise DmaError(f"{context.show(path)} is not a text file, so it was left alone. Choose another name.")
+    text = head.decode(encoding, "replace")
+    newline = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
+    ends_line = not text.strip("\ufeff") or end.endswith(("\n".encode(encoding), "\r".encode(encoding)))
+    return _Style(encoding, newline, "\ufeff" * text.startswith("\ufeff"), ends_line)
+
+
+def _read(path: Path, context: Context) -> bytes:
+    with context.open(path) as file:
+        return file.read()
+
+
+def _difference(old: str, new: str) -> str:
+    lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm="", n=0))[2:]
+    return "\n".join(line for line in lines if not line.startswith("@@")) or "(the same text)"
+
+
+def _confirmed(path: Path, data: bytes, receipt: str, context: Context) -> Result:
+    with context.open(path) as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - len(data)))
+        if file.read() != data:
+            return Result.error(f"Another program changed {context.show(path)} as it was written. Read it to check.")
+    return Result.done(receipt)

@@ -1,0 +1,32 @@
+"""Search, pages and manuals."""
+
+from dma_core import Effect, Tool, hookimpl
+from dma_tools_web.manuals import DocsLookup, docs_lookup
+from dma_tools_web.pages import ReadUrl, read_url
+from dma_tools_web.searching import WebSearch, web_search
+from dma_tools_web.wikipedia import WikiLookup, wiki_lookup
+
+
+@hookimpl
+def dma_tools() -> list[Tool]:
+    searches = {"weather in Tallinn tomorrow?": WebSearch("weather Tallinn tomorrow")}
+    pages = {"summarize https://example.org/a": ReadUrl("https://example.org/a")}
+    return [
+        Tool("web_search", WebSearch, web_search, Effect.NETWORK, examples=searches),
+        Tool("read_url", ReadUrl, read_url, Effect.NETWORK, plans=True, timeout=45, examples=pages),
+        Tool(
+            "wiki_lookup",
+            WikiLookup,
+            wiki_lookup,
+            Effect.NETWORK,
+            timeout=45,
+            examples={"look up Fjord on wikipedia": WikiLookup("Fjord")},
+        ),
+        Tool(
+            "docs_lookup",
+            DocsLookup,
+            docs_lookup,
+            Effect.READ,
+            examples={"check the manual: rsync -z": DocsLookup("rsync -z")},
+        ),
+    ]

@@ -1,0 +1,110 @@
+"""One HTTP request, with its size, time, redirects and addresses all held in check."""
+
+import time
+import zlib
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+from urllib.parse import urljoin
+
+import attrs
+
+from dma_core import Context, DmaError
+
+if TYPE_CHECKING:
+    import httpx
+
+MAX_BYTES = 10_000_000
+MAX_REDIRECTS = 5
+SECONDS = 20
+BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+
+
+@attrs.frozen
+class Page:
+    """A response, after any redirects."""
+
+    url: str
+    status: int
+    kind: str
+    charset: str | None
+    body: bytes
+
+
+def fetch(
+    url: str, context: Context, *, form: Mapping[str, str] | None = None, agent: str = BROWSER, configured: bool = False
+) -> Page:
+    """GET a URL, or POST a form to it. A `configured` URL may be private; where it redirects to may not."""
+    import httpx
+
+    deadline, trusted = time.monotonic() + SECONDS, url if configured else ""
+    for _ in range(MAX_REDIRECTS + 1):
+        try:
+            target = httpx.URL(url)
+            addresses = context.addresses(str(target), configured=trusted.partition("?")[0])
+            outcome = _request(target, addresses, context, form, agent, deadline)
+        except (httpx.InvalidURL, UnicodeError):
+            raise DmaError(f"{url[:100]} is not a web address. Check its spelling.") from None
+        except (httpx.TimeoutException, TimeoutError):
+            raise DmaError(f"{target.host} did not answer within {SECONDS} seconds. Try again later.") from None
+        except httpx.ConnectError as error:
+            if "CERTIFICATE" in str(error):
+                raise DmaError(f"The certificate of {target.host} is not valid, so nothing was read.") from None
+            raise DmaError(f"Cannot reach {target.host}: you seem to be offline, or it is down.") from None
+        except (httpx.HTTPError, zlib.error):
+            raise DmaError(f"{target.host} sent a broken reply. Try again later.") from None
+        if isinstance(outcome, Page):
+            return outcome
+        url, form = urljoin(url, outcome), None
+    raise DmaError(f"That address redirects more than {MAX_REDIRECTS} times. Open it in a browser.")
+
+
+def _request(
+    url: "httpx.URL",
+    addresses: list[str],
+    context: Context,
+    form: Mapping[str, str] | None,
+    agent: str,
+    deadline: float,
+) -> Page | str:
+    """Give the page, or where it redirects to."""
+    import ipaddress
+
+    import httpx
+
+    names = (f"{url.scheme}_proxy", f"{url.scheme.upper()}_PROXY", "all_proxy", "ALL_PROXY")
+    public = ipaddress.ip_address(addresses[0].partition("%")[0]).is_global
+    proxy = next(filter(None, map(context.environ.get, names)), None) if public else None
+    headers = {"Host": url.netloc.decode(), "User-Agent": agent, "Accept-Encoding": "gzip", "Accept-Language": "en"}
+    timeout = httpx.Timeout(max(0.1, deadline - time.monotonic()), connect=min(SECONDS, 5))
+    # Connecting to the very address that was checked keeps a second DNS answer from leading elsewhere.
+    places = [url] if proxy else [url.copy_with(host=address) for address in dict.fromkeys(addresses)][:4]
+    with httpx.Client(transport=httpx.HTTPTransport(proxy=proxy), timeout=timeout, headers=headers) as client:
+        for place in places:
+            extensions = {"sni_hostname": url.raw_host.decode()}
+            try:
+                with client.stream("POST" if form else "GET", place, data=form, extensions=extensions) as response:
+                    if response.has_redirect_location:
+                        return str(response.headers["location"])
+                    kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+                    return Page(
+                        str(url), response.status_code, kind, response.charset_encoding, _body(response, deadline)
+                    )
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                if place is places[-1]:
+                    raise
+    raise AssertionError("the last address returns or raises")
+
+
+def _body(response: "httpx.Response", deadline: float) -> bytes:
+    packed = response.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    body = bytearray()
+    for chunk in response.iter_raw():
+        body += unpacker.decompress(chunk, MAX_BYTES + 1 - len(body)) if packed else chunk
+        if max(len(body), response.num_bytes_downloaded) > MAX_BYTES:
+            raise DmaError(
+                f"That page is over {MAX_BYTES // 1_000_000} MB, which is too large to read. Open it in a browser."
+            )
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    return bytes(body)

@@ -1,0 +1,57 @@
+"""wiki_lookup."""
+
+import html
+import json
+import re
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import attrs
+
+from dma_core import Context, DmaError, Result
+from dma_core.text import clip, excerpt
+from dma_tools_web.fetching import fetch
+
+WIKIPEDIA = "https://en.wikipedia.org"
+
+
+@attrs.frozen
+class WikiLookup:
+    """Read about a topic on Wikipedia."""
+
+    query: str
+
+
+def wiki_lookup(args: WikiLookup, context: Context) -> Result:
+    query = clip(args.query, 300)
+    if not query:
+        raise DmaError("Say what to look up.")
+    pages = _get(f"/w/rest.php/v1/search/page?{urlencode({'q': query, 'limit': 5})}", context).get("pages")
+    if not pages:
+        return Result.shown(f"Wikipedia has no article on {query}. Try other words, or a web search.")
+    first, *others = pages
+    summary = _get(f"/api/rest_v1/page/summary/{quote(first['key'], safe='')}", context)
+    if summary.get("type") == "disambiguation":
+        return Result.shown(
+            f"On Wikipedia, {first['title']} can mean several things: "
+            f"{'; '.join(p['title'] for p in others)}. Say which."
+        )
+    text = summary.get("extract") or html.unescape(re.sub(r"<[^>]*>", "", first.get("excerpt") or ""))
+    return Result.found(f"Wikipedia, {first['title']}:\n{excerpt(text.splitlines(), context.request, 700, tail=False)}")
+
+
+def _get(path: str, context: Context) -> dict[str, Any]:
+    options = context.options("web")
+    contact = f"; {options['contact']}" if options.get("contact") else ""
+    agent = f"DMA/{version('dma-tools-web')} (Deep Memory Assistant, a desktop client{contact})"
+    site = str(options.get("wikipedia_url") or WIKIPEDIA).rstrip("/")
+    page = fetch(site + path, context, agent=agent, configured=site != WIKIPEDIA)
+    if page.status in (403, 429):
+        raise DmaError("Wikipedia is limiting requests. Wait a minute, or set your contact under [web] in the config.")
+    try:
+        if page.status in (200, 404):
+            return dict(json.loads(page.body)) if page.status == 200 else {}
+    except (ValueError, TypeError):
+        pass
+    raise DmaError(f"Wikipedia's reply (status {page.status}) was not in the expected form. Try again later.")

@@ -1,0 +1,29 @@
+"""The whole of CI. Sessions run in .venv, which `scripts/test` prepares, so llama.cpp is built only once."""
+
+import os
+from pathlib import Path
+
+import nox
+
+nox.options.default_venv_backend = "none"
+nox.options.sessions = ["lint", "types", "tests"]
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Check the style and formatting of all code."""
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+
+
+@nox.session
+def types(session: nox.Session) -> None:
+    """Check the source's types, strictly."""
+    session.run("mypy", *sorted(map(str, Path().glob("dma-*/src"))))
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run the tests. Some download small models, so the hub's variables are passed on."""
+    hub = {name: value for name, value in os.environ.items() if name.startswith("HF_HUB_")}
+    session.run("pytest", *session.posargs, env=hub)
