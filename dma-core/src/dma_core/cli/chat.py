@@ -63,9 +63,8 @@ def _greet(agent: Agent, display: Display) -> None:
     display.notice(f"DMA on {agent.model.name}. {held}{mode} /help lists the commands.")
     if turns := session.conversation.turns:
         unfinished = " It did not finish: /resume goes on with it." if turns[-1].answer is None else ""
-        display.notice(
-            f'Continuing after {counted(len(turns), "request")}. The last was "{clip(turns[-1].request, 60)}".{unfinished}'
-        )
+        last = clip(turns[-1].request, 60)
+        display.notice(f'Continuing after {counted(len(turns), "request")}. The last was "{last}".{unfinished}')
 
 
 def _handle(line: str, agent: Agent, display: Display) -> None:
