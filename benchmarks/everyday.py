@@ -64,7 +64,9 @@ def main() -> None:
             # The closed port keeps a stray web search on this machine.
             home.environ["DMA_WEB_SEARCH_URL"] = "http://127.0.0.1:9"
             options = {"web": {"wikipedia_url": "http://127.0.0.1:9"}}
-            settings = home.settings(model=arguments.model or os.environ.get("DMA_MODEL"), embeddings=True, options=options)
+            settings = home.settings(
+                model=arguments.model or os.environ.get("DMA_MODEL"), embeddings=True, options=options
+            )
             settings = attrs.evolve(settings, folders=attrs.evolve(settings.folders, cache=Folders.current().cache))
             model = model or open_model(settings)
             before = visible_files(home.path)

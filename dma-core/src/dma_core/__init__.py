@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from dma_core.context import Context
     from dma_core.errors import DmaError
     from dma_core.events import Approval, Calling, Done, Event, Notice, Step, Text
-    from dma_core.hookspecs import Check, SlashCommand, hookimpl
+    from dma_core.hookspecs import Check, RowGenerator, SlashCommand, hookimpl
     from dma_core.memory.tiers import Entry, MemoryTier
     from dma_core.models.catalog import open_model
     from dma_core.session import Session
@@ -31,6 +31,7 @@ __all__ = [
     "Notice",
     "Plan",
     "Result",
+    "RowGenerator",
     "Session",
     "Settings",
     "SlashCommand",
@@ -48,7 +49,7 @@ _HOMES = {
     "context": "Context",
     "errors": "DmaError",
     "events": "Approval Calling Done Event Notice Step Text",
-    "hookspecs": "Check SlashCommand hookimpl",
+    "hookspecs": "Check RowGenerator SlashCommand hookimpl",
     "memory.tiers": "Entry MemoryTier",
     "models.catalog": "open_model",
     "session": "Session",

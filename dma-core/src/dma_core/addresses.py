@@ -30,14 +30,20 @@ def names_url(text: str, url: str) -> bool:
     return bool(re.search(rf"(?:(?<![\w./@-])|(?<=//)|(?<=www\.)){re.escape(bare)}/?(?![\w/%=&-]|[.?:]\w)", text))
 
 
-def resolve(url: str, trusted: str) -> list[str]:
-    """Give the IP addresses to connect to. Local and private ones are refused unless `trusted` text names the host."""
+def resolve(url: str, trusted: str, *, look_up: bool = True) -> list[str]:
+    """Give the IP addresses to connect to. Local and private ones are refused unless `trusted` text names the host.
+
+    Without `look_up`, no name server is asked: a name passes, and stands for this machine.
+    """
     try:
         parts = urlsplit(url)
         host, port = parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
         if parts.scheme not in ("http", "https") or not host:
             raise ValueError(url)
-        addresses = [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+        if not (look_up or re.fullmatch(r"localhost|[\d.]+|.*:.*", host)):
+            return ["127.0.0.1"]
+        flags = 0 if look_up or host == "localhost" else socket.AI_NUMERICHOST
+        addresses = [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, flags=flags)]
     except ValueError:
         raise DmaError(f"{url[:100]} is not a web address. Give one that starts with http:// or https://.") from None
     except OSError:

@@ -22,6 +22,14 @@ from dma_core.tools import Call, Result
 
 _PIPED_SIZE = 1500
 _NO_CALL = "Nothing has been done, because no tool was called. Call the tool, or say that you cannot do it."
+# What stands in the conversation as the model's reply when the user was shown a result in its own words.
+CLOSERS = {
+    "done": "Done.",
+    "shown": "Here it is.",
+    "found": "Here it is.",
+    "error": "That did not work.",
+    "cancelled": "Nothing was done.",
+}
 
 
 @attrs.define
@@ -97,8 +105,7 @@ class Agent:
         elif not muted:
             yield from turn.say(turn.episode.closing_words(gate, said=bool(turn.answer)))
         told = gate.passed.strip() or ("" if turn.material else turn.answer[before:].strip())
-        self.session.conversation.add(Message("assistant", told or "Done."))
-        return False
+        return self._end(turn, told)
 
     def _listen(self, turn: _Turn, gate: Gate, *, muted: bool) -> Generator[Event, None, Reply]:
         session, stream = self.session, ReplyStream()
@@ -145,8 +152,7 @@ class Agent:
             return self._hand_back(turn, attempt, str(error))
         if _repeats(call, turn.steps):
             yield from turn.say("\n".join(turn.material))
-            session.conversation.add(Message("assistant", "Done."))
-            return False
+            return self._end(turn)
         if len(turn.steps) >= session.settings.max_steps:
             yield from turn.say("\n".join(turn.material))
             raise DmaError(f"Stopped at the limit of {len(turn.steps)} steps. /resume goes on, and /steps N raises it.")
@@ -160,7 +166,12 @@ class Agent:
             if step.result.kind == "done":  # What was read has served this action.
                 turn.material.clear()
             yield from turn.say(step.result.text)
-        return step.result.kind != "cancelled"
+        return step.result.kind != "cancelled" or self._end(turn)
+
+    def _end(self, turn: _Turn, told: str = "") -> bool:
+        closer = CLOSERS[turn.steps[-1].result.kind if turn.steps else "shown" if turn.material else "done"]
+        self.session.conversation.add(Message("assistant", told or closer))
+        return False
 
     def _hand_back(self, turn: _Turn, attempt: Message, problem: str) -> bool:
         turn.corrected = True

@@ -4,7 +4,7 @@ import enum
 import json
 import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import attrs
@@ -38,18 +38,18 @@ def signature(tool: Tool) -> str:
 
 
 def example_calls(tool: Tool) -> dict[str, Call]:
-    """Give a tool's examples as calls, leaving out arguments at their defaults."""
-    return {
-        request: Call(
-            tool.name,
-            attrs.asdict(
-                args,
-                filter=lambda field, value: bool(value != field.default),
-                value_serializer=lambda _instance, _field, value: getattr(value, "value", value),
-            ),
-        )
-        for request, args in tool.examples.items()
-    }
+    """Give a tool's examples as calls."""
+    return {request: call_of(tool, args) for request, args in tool.examples.items()}
+
+
+def call_of(tool: Tool, args: Any, keep: Collection[str] = ()) -> Call:
+    """Write bound arguments as a call, leaving out those at their defaults unless they are in `keep`."""
+    values = attrs.asdict(
+        args,
+        filter=lambda field, value: field.name in keep or bool(value != field.default),
+        value_serializer=lambda _instance, _field, value: getattr(value, "value", value),
+    )
+    return Call(tool.name, values)
 
 
 def bind(call: Call, tools: Mapping[str, Tool]) -> tuple[Tool, Any]:

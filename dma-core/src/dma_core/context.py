@@ -119,7 +119,7 @@ class Context:
         """Give the IP addresses at which a URL may be requested. Call it again at each redirect."""
         from dma_core.addresses import resolve
 
-        return resolve(url, f"{self._typed} {configured}")
+        return resolve(url, f"{self._typed} {configured}", look_up=not self.settings.rehearsal)
 
 
 def _named(name: str, paths: list[Path]) -> list[Path]:

@@ -2,11 +2,14 @@
 
 # mypy: disable-error-code="empty-body"
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import attrs
 import pluggy
+
+from dma_core.files.storage import read_text
 
 if TYPE_CHECKING:
     from dma_core.agent import Agent
@@ -26,6 +29,19 @@ class SlashCommand:
     name: str
     help: str
     run: Callable[["Agent", str], "str | Iterable[Event]"]
+
+
+@attrs.frozen
+class RowGenerator:
+    """A source of training rows. `banks` gives the text of each prompt bank, by the name that errors should show."""
+
+    name: str
+    banks: Callable[[], Mapping[str, str]]
+
+    @classmethod
+    def from_folder(cls, name: str, folder: Path) -> "RowGenerator":
+        """Take the banks from a folder's .txt files."""
+        return cls(name, lambda: {str(path): read_text(path) for path in sorted(folder.glob("*.txt"))})
 
 
 @attrs.frozen
@@ -49,8 +65,8 @@ def dma_memory_tiers() -> "list[MemoryTier]":
 
 
 @hookspec
-def dma_row_generators() -> list[Any]:
-    """Give named sources of training rows. Core only collects them."""
+def dma_row_generators() -> list[RowGenerator]:
+    """Give the prompt banks that teach the plugin's tools, for `dma data generate`."""
 
 
 @hookspec

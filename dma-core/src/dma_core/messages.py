@@ -1,7 +1,7 @@
 """Messages, and the one renderer that turns them into a model's input."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import attrs
@@ -10,6 +10,8 @@ from dma_core.dialects import write_call
 from dma_core.tools import Call
 
 Role = Literal["system", "user", "assistant", "tool"]
+Mark = Callable[[str, str], str]
+"""Decorates the text of a step, given its kind: thought, call, result or answer."""
 
 # The shapes that control tokens have in the supported vocabularies, and the tags that DMA itself writes.
 _CONTROL = re.compile(
@@ -64,27 +66,34 @@ def restore(text: str) -> str:
     return text.replace(_DEFUSED, "<")
 
 
-def turns(messages: Sequence[Message], dialect: str) -> list[tuple[str, str]]:
+def turns(messages: Sequence[Message], dialect: str, mark: Mark = lambda _kind, text: text) -> list[tuple[str, str]]:
     """Give each message's role and text. Results go in user turns, the only other role that every model knows."""
     result: list[tuple[str, str]] = []
     for message in messages:
         role, notes, content = message.role, defuse(message.notes), defuse(message.content)
         if message.call:
             call = write_call(message.call, dialect)
-            parts = [content, call if dialect == "native" else defuse(call)]
+            parts = [content and mark("thought", content), mark("call", call if dialect == "native" else defuse(call))]
         elif role == "tool":
-            role, parts = "user", [f"<tool_response>\n{content}\n</tool_response>", notes]
+            role, parts = "user", [f"<tool_response>\n{mark('result', content)}\n</tool_response>", notes]
         else:
-            parts = [notes, content]
+            parts = [notes, mark("answer", content) if role == "assistant" else content]
         result.append((role, "\n".join(filter(None, parts))))
     return result
 
 
-def render(messages: Sequence[Message], template: Template, dialect: str, *, reply: bool = True) -> str:
+def render(
+    messages: Sequence[Message],
+    template: Template,
+    dialect: str,
+    *,
+    reply: bool = True,
+    mark: Mark = lambda _kind, text: text,
+) -> str:
     """Write messages as the model reads them. With `reply`, end where the model starts to write."""
     names = {"assistant": template.assistant, "system": template.system}
     text = "".join(
         template.opening.format(names.get(role, role)) + body + template.closing
-        for role, body in turns(messages, dialect)
+        for role, body in turns(messages, dialect, mark)
     )
     return text + template.opening.format(template.assistant) * reply

@@ -11,7 +11,7 @@ import pluggy
 from dma_core import hookspecs
 from dma_core.arguments import example_calls, schema
 from dma_core.errors import explain
-from dma_core.hookspecs import Check, SlashCommand
+from dma_core.hookspecs import Check, RowGenerator, SlashCommand
 from dma_core.memory.tiers import MemoryTier
 from dma_core.settings import Settings
 from dma_core.tools import Tool
@@ -21,8 +21,9 @@ _HOOKS: dict[str, type] = {
     "dma_tools": Tool,
     "dma_memory_tiers": MemoryTier,
     "dma_slash_commands": SlashCommand,
-    "dma_row_generators": object,
+    "dma_row_generators": RowGenerator,
 }
+_LABELS = dict(zip(_HOOKS, ("{}", "{} tier", "/{}", "{} banks"), strict=True))
 
 
 @attrs.frozen
@@ -32,7 +33,7 @@ class Plugins:
     tools: Mapping[str, Tool]
     tiers: Mapping[str, MemoryTier]
     commands: Mapping[str, SlashCommand]
-    generators: Mapping[str, Any]
+    generators: Mapping[str, RowGenerator]
     provided: Mapping[str, list[str]]
     """Each plugin's name, with the names of what it added."""
     problems: tuple[str, ...]
@@ -73,9 +74,7 @@ def load_plugins(extra: Mapping[str, object] | None = None, *, installed: bool =
                 manager.unregister(name=name)
             problems.append(f"Skipped the plugin {name}: {explain(error)}")
             continue
-        provided[name] = [
-            f"/{key}" if hook == "dma_slash_commands" else key for hook in offered for key in offered[hook]
-        ]
+        provided[name] = [label.format(key) for hook, label in _LABELS.items() for key in offered[hook]]
         for hook, items in offered.items():
             found[hook] |= items
     tools, tiers, commands, generators = found.values()

@@ -47,6 +47,16 @@ class Folders:
         return self.config / "config.toml"
 
 
+@attrs.frozen
+class Rehearsal:
+    """Marks a run in a scratch home, for training rows or an evaluation. Tools must leave the real machine out."""
+
+    seed: int
+    """What readings of the machine are made up from."""
+    web: str
+    """The loopback server that gets every request, whatever its address."""
+
+
 @attrs.frozen(kw_only=True)
 class Settings:
     """Everything that a run depends on, after flags, environment and config are merged."""
@@ -67,6 +77,7 @@ class Settings:
     embeddings: bool = True
     allow_bash: bool = False
     incognito: bool = False
+    rehearsal: Rehearsal | None = None
     options: Mapping[str, Mapping[str, Any]] = attrs.field(factory=dict)
     """The config's tables, each of which belongs to a plugin."""
 

@@ -1,6 +1,8 @@
 """Applications and the system."""
 
-from dma_core import Check, Effect, Settings, Tool, hookimpl
+from pathlib import Path
+
+from dma_core import Check, Effect, RowGenerator, Settings, Tool, hookimpl
 from dma_tools_apps.arithmetic import Calculate, calculate
 from dma_tools_apps.desktop_entries import installed
 from dma_tools_apps.launching import IsInstalled, OpenApp, OpenFile, has_display, is_installed, open_app, open_file
@@ -40,4 +42,9 @@ def dma_tools() -> list[Tool]:
 @hookimpl
 def dma_doctor_checks(settings: Settings) -> list[Check]:
     fix = "" if has_display(settings.environ) else "There is no display: start DMA from your desktop to open them."
-    return [Check("applications", f"{len(installed(settings.environ))} found", fix, optional=True)]
+    return [Check("applications", f"{len(installed(settings))} found", fix, optional=True)]
+
+
+@hookimpl
+def dma_row_generators() -> list[RowGenerator]:
+    return [RowGenerator.from_folder("apps", Path(__file__).with_name("banks"))]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import attrs
 
+from dma_core import Settings
 from dma_core.text import decode
 
 _ESCAPES = {"s": " ", "n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
@@ -114,10 +115,11 @@ def data_folders(environ: Mapping[str, str]) -> list[Path]:
     return [Path(folder, "applications") for folder in dict.fromkeys([own, *shared, *extra]) if folder]
 
 
-def installed(environ: Mapping[str, str]) -> list[App]:
+def installed(settings: Settings) -> list[App]:
     """Give every application. The first entry with an ID masks the rest, also if it is hidden."""
     entries: dict[str, Path] = {}
-    for folder in data_folders(environ):
+    environ = settings.environ
+    for folder in data_folders(environ)[: 1 if settings.rehearsal else None]:
         for path in sorted(folder.rglob("*.desktop")):
             entries.setdefault(str(path.relative_to(folder)).replace(os.sep, "-"), path)
     return [app for name, path in entries.items() if path.is_file() and (app := read_entry(path, name, environ))]

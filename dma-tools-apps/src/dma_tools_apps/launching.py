@@ -63,7 +63,7 @@ def has_display(environ: Mapping[str, str]) -> bool:
 
 def open_app(args: OpenApp, context: Context) -> Plan:
     name = args.name.strip()
-    apps = choose(name, installed(context.environ), context.environ)
+    apps = choose(name, installed(context.settings), context.environ)
     if len(apps) > 1:
         raise DmaError(f"Nothing was opened: {name} could be {' or '.join(app.name for app in apps[:5])}. Say which.")
     if apps:
@@ -78,7 +78,7 @@ def open_app(args: OpenApp, context: Context) -> Plan:
 
 
 def open_file(args: OpenFile, context: Context) -> Plan:
-    apps = installed(context.environ)
+    apps = installed(context.settings)
     if (
         not re.search(r"[./~]", args.path)
         and not context.path(args.path).exists()
@@ -99,7 +99,7 @@ def open_file(args: OpenFile, context: Context) -> Plan:
 
 
 def is_installed(args: IsInstalled, context: Context) -> Result:
-    name, apps = args.name.strip(), installed(context.environ)
+    name, apps = args.name.strip(), installed(context.settings)
     if found := choose(name, apps, context.environ, guess=False):
         return Result.shown(
             f"Yes, {' and '.join(app.name for app in found[:5])} {'is' if len(found) == 1 else 'are'} installed."

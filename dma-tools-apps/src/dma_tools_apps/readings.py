@@ -1,19 +1,18 @@
 """system_info."""
 
-import contextlib
-import platform
-import socket
-import time
+from __future__ import annotations
+
+from collections import defaultdict
 from collections.abc import Callable
-from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import attrs
 
 from dma_core import Context, DmaError, Result
 from dma_core.text import clip, counted, size_text
 
-_SAMPLE_SECONDS = 0.4
+if TYPE_CHECKING:
+    from dma_tools_apps.sensors import Sensors, Space
 
 
 @attrs.frozen
@@ -25,119 +24,63 @@ class SystemInfo:
 
 
 def system_info(args: SystemInfo, context: Context) -> Result:
-    return Result.shown(_variable(args.name, context) if args.topic == "env" else _READINGS[args.topic](context))
+    from dma_tools_apps.sensors import SeededSensors, Sensors
+
+    if args.topic == "env":
+        return Result.shown(_variable(args.name, context))
+    rehearsal = context.settings.rehearsal
+    return Result.shown(_READINGS[args.topic](SeededSensors(rehearsal.seed) if rehearsal else Sensors(), context))
 
 
-def _disk(context: Context) -> str:
-    import psutil
-
-    mounts = [
-        part.mountpoint
-        for part in psutil.disk_partitions()
-        if part.fstype != "squashfs" and "/boot" not in part.mountpoint
-    ]
-    lines: dict[int, str] = {}
-    for place in ("/", str(context.home), *mounts):
-        with contextlib.suppress(OSError):
-            usage = psutil.disk_usage(place)
-            line = (
-                f"Disk {context.show(Path(place))}: {size_text(usage.free)} free of {size_text(usage.total)} "
-                f"({usage.percent:.0f}% used)."
-            )
-            if Path(place).is_dir():
-                lines.setdefault(Path(place).stat().st_dev, line)
-    return "\n".join(list(lines.values())[:5])
+def _left(space: Space, word: str) -> str:
+    return f"{size_text(space.free)} {word} of {size_text(space.total)} ({1 - space.free / space.total:.0%} used)."
 
 
-def _memory(_context: Context) -> str:
-    import psutil
-
-    memory, swap = psutil.virtual_memory(), psutil.swap_memory()
-    swapped = f" Swap: {size_text(swap.used)} used of {size_text(swap.total)}." if swap.total else ""
-    return (
-        f"Memory: {size_text(memory.available)} available of {size_text(memory.total)} ({memory.percent:.0f}% "
-        f"used).{swapped}"
-    )
+def _disk(sensors: Sensors, context: Context) -> str:
+    disks = list(sensors.disks(context.home).items())[:5]
+    return "\n".join(f"Disk {context.show(place)}: {_left(space, 'free')}" for place, space in disks)
 
 
-def _cpu(_context: Context) -> str:
-    import psutil
-
-    names = [
-        line.partition(":")[2].strip()
-        for line in Path("/proc/cpuinfo").read_text().split("\n")
-        if line.startswith("model name")
-    ]
-    cores = f"{counted(psutil.cpu_count(logical=False) or 1, 'core')}, {counted(psutil.cpu_count() or 1, 'thread')}"
-    return (
-        f"CPU: {names[0] if names else platform.machine()}, {cores}, {psutil.cpu_percent(_SAMPLE_SECONDS):.0f}% busy."
-    )
+def _memory(sensors: Sensors, _context: Context) -> str:
+    memory, swap = sensors.memory()
+    return f"Memory: {_left(memory, 'available')}" + (f" Swap: {_left(swap, 'free')}" if swap.total else "")
 
 
-def _battery(_context: Context) -> str:
-    import psutil
+def _cpu(sensors: Sensors, _context: Context) -> str:
+    name, cores, threads, busy = sensors.processor()
+    return f"CPU: {name}, {counted(cores, 'core')}, {counted(threads, 'thread')}, {busy:.0f}% busy."
 
-    try:
-        battery = psutil.sensors_battery()
-    except FileNotFoundError:
-        battery = None
+
+def _battery(sensors: Sensors, _context: Context) -> str:
+    battery = sensors.battery()
     if battery is None:
         return "This computer has no battery."
-    left = f", about {_duration(battery.secsleft)} left" if battery.secsleft > 0 else ""
-    return f"Battery: {battery.percent:.0f}%, {'plugged in' if battery.power_plugged else 'not plugged in'}{left}."
+    left = f", about {_duration(battery.seconds_left)} left" if battery.seconds_left > 0 else ""
+    return f"Battery: {battery.percent:.0f}%, {'plugged in' if battery.plugged else 'not plugged in'}{left}."
 
 
-def _network(_context: Context) -> str:
-    import psutil
-
-    up = {name for name, status in psutil.net_if_stats().items() if status.isup}
-    addresses = sorted(
-        (address.family != socket.AF_INET, f"{address.address} ({name})")
-        for name, found in psutil.net_if_addrs().items()
-        for address in found
-        if name in up - {"lo"}
-        and address.family in (socket.AF_INET, socket.AF_INET6)
-        and not address.address.startswith("fe80")
-    )
-    listed = ", ".join(text for _, text in addresses[:4])
-    return f"Host {socket.gethostname()}: " + (f"local address {listed}." if listed else "not connected to a network.")
+def _network(sensors: Sensors, _context: Context) -> str:
+    host, addresses = sensors.network()
+    state = f"local address {', '.join(addresses[:4])}" if addresses else "not connected to a network"
+    return f"Host {host}: {state}."
 
 
-def _os(_context: Context) -> str:
-    try:
-        name = platform.freedesktop_os_release()["PRETTY_NAME"]
-    except OSError:
-        name = "Linux"
-    return f"{name}, kernel {platform.release()}, {platform.machine()}."
-
-
-def _uptime(_context: Context) -> str:
-    import psutil
-
-    return f"Up for {_duration(time.time() - psutil.boot_time())}."
-
-
-def _processes(context: Context) -> str:
-    import psutil
-
-    fields = ["name", "cpu_percent", "memory_info"]
-    list(psutil.process_iter(fields))  # A share of the CPU is the difference between two readings.
-    busy = psutil.cpu_percent(_SAMPLE_SECONDS)
-    cpu: dict[str, float] = {}
-    memory: dict[str, float] = {}
-    for process in psutil.process_iter(fields):
-        name = process.info["name"] or "?"
-        cpu[name] = cpu.get(name, 0) + (process.info["cpu_percent"] or 0)
-        memory[name] = memory.get(name, 0) + getattr(process.info["memory_info"], "rss", 0)
+def _processes(sensors: Sensors, context: Context) -> str:
+    busy, processes = sensors.processes()
+    cpu: dict[str, float] = defaultdict(float)
+    memory: dict[str, float] = defaultdict(float)
+    for name, share, size in processes:
+        cpu[name] += share
+        memory[name] += size
     busiest = [f"{name} {cpu[name]:.0f}%" for name in sorted(cpu, key=lambda n: -cpu[n])[:4] if cpu[name] >= 1]
     largest = [f"{name} {size_text(memory[name])}" for name in sorted(memory, key=lambda n: -memory[n])[:4]]
     return (
-        f"CPU: {busy:.0f}% busy. Busiest: {', '.join(busiest) or 'none'}.\n{_memory(context)} Largest: "
-        f"{', '.join(largest)}."
+        f"CPU: {busy:.0f}% busy. Busiest: {', '.join(busiest) or 'none'}.\n"
+        f"{_memory(sensors, context)} Largest: {', '.join(largest)}."
     )
 
 
-def _time(context: Context) -> str:
+def _time(_sensors: Sensors, context: Context) -> str:
     now = context.now
     return f"It is {now:%H:%M} on {now:%A}, {now.day} {now:%B %Y}."
 
@@ -158,14 +101,14 @@ def _duration(seconds: float) -> str:
     return " ".join([counted(number, unit) for number, unit in parts if number][:2]) or "under a minute"
 
 
-_READINGS: dict[str, Callable[[Context], str]] = {
+_READINGS: dict[str, Callable[[Sensors, Context], str]] = {
     "disk": _disk,
     "memory": _memory,
     "cpu": _cpu,
     "battery": _battery,
     "network": _network,
-    "os": _os,
-    "uptime": _uptime,
+    "os": lambda sensors, _: "{}, kernel {}, {}.".format(*sensors.system()),
+    "uptime": lambda sensors, _: f"Up for {_duration(sensors.uptime())}.",
     "processes": _processes,
     "time": _time,
 }

@@ -10,9 +10,9 @@ import time
 import attrs
 
 from dma_core import Context, DmaError, Plan, Result
+from dma_core.hazards import hazards
 from dma_core.text import decode, detect_encoding, size_text
 from dma_tools_bash.confinement import confined, obstacle
-from dma_tools_bash.hazards import hazards
 
 SECONDS = 30
 MAX_SECONDS = 3600

@@ -1,9 +1,10 @@
 """Files and folders."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from dma_core import Context, Effect, Plan, Result, Tool, hookimpl
+from dma_core import Context, Effect, Plan, Result, RowGenerator, Tool, hookimpl
 from dma_tools_fs.finding import FindFiles, SearchInFiles, find_files, search_in_files
 from dma_tools_fs.listing import ListFolder, list_folder
 from dma_tools_fs.organizing import (
@@ -80,3 +81,8 @@ def dma_tools() -> list[Tool]:
         *(Tool(name, args, run, Effect.READ, examples=examples) for name, args, run, examples in reads),
         *(Tool(name, args, run, Effect.CHANGE, examples=examples, plans=True) for name, args, run, examples in changes),
     ]
+
+
+@hookimpl
+def dma_row_generators() -> list[RowGenerator]:
+    return [RowGenerator.from_folder("fs", Path(__file__).with_name("banks"))]

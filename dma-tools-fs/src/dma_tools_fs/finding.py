@@ -53,8 +53,11 @@ def find_files(args: FindFiles, context: Context) -> Result:
         folder = context.locate(place)
     found = _search(query, folder, context)
     described = [] if place or query.glob else context.memory.references.resolve(name)
-    if not (found.paths or described or place):
+    if not (found.paths or described or place or query.kinds or context.memory.relevant(name)):
+        # Nobody asked for the system's files, so among their thousands only the very name counts.
         folder, found = Path("/"), _search(query, Path("/"), context)
+        named = [path for path in found.paths if query.glob or query.text in (path.name.lower(), path.stem.lower())]
+        found = Found(named, found.complete)
     paths = list(dict.fromkeys(described + found.paths))
     where = "on this computer" if folder == Path("/") else f"in {context.show(folder)}"
     if args.days:
@@ -74,6 +77,8 @@ def find_files(args: FindFiles, context: Context) -> Result:
 def _search(query: Query, folder: Path, context: Context) -> Found:
     """Use plocate for the whole system and fd for a folder, where they are installed."""
     hidden, path = query.text.startswith("."), context.environ.get("PATH")
+    if context.settings.rehearsal and not folder.is_relative_to(context.home):
+        return search(query, context.home, hidden=hidden) if folder == Path("/") else Found([], True)
     if folder == Path("/") and (plocate := shutil.which("plocate", path=path)):
         needles = [query.text] if query.glob else query.words or [f"*{e}" for _, ends in query.kinds for e in ends][:1]
         known, complete = _listed([plocate, "-0", "-i", "-l", "20000", *(["-b"] if query.glob else []), "--", *needles])

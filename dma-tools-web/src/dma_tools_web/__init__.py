@@ -1,6 +1,8 @@
 """Search, pages and manuals."""
 
-from dma_core import Effect, Tool, hookimpl
+from pathlib import Path
+
+from dma_core import Effect, RowGenerator, Tool, hookimpl
 from dma_tools_web.manuals import DocsLookup, docs_lookup
 from dma_tools_web.pages import ReadUrl, read_url
 from dma_tools_web.searching import WebSearch, web_search
@@ -30,3 +32,8 @@ def dma_tools() -> list[Tool]:
             examples={"check the manual: rsync -z": DocsLookup("rsync -z")},
         ),
     ]
+
+
+@hookimpl
+def dma_row_generators() -> list[RowGenerator]:
+    return [RowGenerator.from_folder("web", Path(__file__).with_name("banks"))]

@@ -71,13 +71,15 @@ def _request(
 
     import httpx
 
+    rehearsal = context.settings.rehearsal
     names = (f"{url.scheme}_proxy", f"{url.scheme.upper()}_PROXY", "all_proxy", "ALL_PROXY")
     public = ipaddress.ip_address(addresses[0].partition("%")[0]).is_global
-    proxy = next(filter(None, map(context.environ.get, names)), None) if public else None
+    proxy = next(filter(None, map(context.environ.get, names)), None) if public and not rehearsal else None
     headers = {"Host": url.netloc.decode(), "User-Agent": agent, "Accept-Encoding": "gzip", "Accept-Language": "en"}
     timeout = httpx.Timeout(max(0.1, deadline - time.monotonic()), connect=min(SECONDS, 5))
     # Connecting to the very address that was checked keeps a second DNS answer from leading elsewhere.
     places = [url] if proxy else [url.copy_with(host=address) for address in dict.fromkeys(addresses)][:4]
+    places = [httpx.URL(rehearsal.web).copy_with(raw_path=url.raw_path)] if rehearsal else places
     with httpx.Client(transport=httpx.HTTPTransport(proxy=proxy), timeout=timeout, headers=headers) as client:
         for place in places:
             extensions = {"sni_hostname": url.raw_host.decode()}

@@ -5,6 +5,7 @@ import html
 import io
 import logging
 import re
+import warnings
 
 import attrs
 
@@ -55,7 +56,8 @@ def main_text(page: Page) -> tuple[str, str]:
     text = decoded(page)
     if "html" not in page.kind and not (page.kind != "text/plain" and re.search(r"<(html|body)\b", text[:4096], re.I)):
         return "", text
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # It warns about a downloader that DMA does not use.
+        import trafilatura
 
     logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
     text = re.sub(r"<(r[tp])\b[^<>]*>[^<]*</\1>", "", text)  # Reading aids above Japanese characters.

@@ -26,9 +26,10 @@ def say(text: str) -> None:
 class Display:
     """Draws cards, a spinner and approvals on a terminal, and plain lines anywhere else."""
 
-    def __init__(self, *, yes: bool = False, quiet: bool = False) -> None:
-        self._yes, self._quiet = yes, quiet
-        self._terminal = sys.stderr.isatty()
+    def __init__(self, *, yes: bool = False, quiet: bool = False, replay: bool = False) -> None:
+        """With `replay`, the events are a record: cards go with the answers, and show no time."""
+        self._yes, self._quiet, self._replay = yes, quiet, replay
+        self._terminal = sys.stderr.isatty() and not replay
         self._status: Status | None = None
         self._label = ""
         self._open_line = False
@@ -38,7 +39,7 @@ class Display:
     def _console(self) -> "Console":
         from rich.console import Console
 
-        return Console(stderr=True, highlight=False, markup=False, emoji=False)
+        return Console(stderr=not self._replay, highlight=False, markup=False, emoji=False)
 
     def show(self, events: Iterable[Event]) -> Done | Step | None:
         """Show events to their end, and give the last step or the `Done`."""
@@ -127,7 +128,7 @@ class Display:
             self._open_line, self._line_ended = False, True
 
     def _card(self, step: Step) -> None:
-        if not self._terminal or self._quiet:
+        if not (self._terminal or self._replay) or self._quiet:
             return
         from rich.text import Text as Styled
 
@@ -138,11 +139,13 @@ class Display:
         self._console.print(head)
         # Any other kind of result follows as part of the answer.
         lines = printable(step.result.text).split("\n") if step.result.kind == "found" else []
-        for line in lines[:_PREVIEW_LINES]:
+        shown = len(lines) if self._replay else _PREVIEW_LINES
+        for line in lines[:shown]:
             self._console.print(Styled.assemble(("│ ", colour), (line, "dim")), no_wrap=True, overflow="ellipsis")
-        more = f", {len(lines) - _PREVIEW_LINES} more in /steps" if len(lines) > _PREVIEW_LINES else ""
+        more = f", {len(lines) - shown} more in /steps" if len(lines) > shown else ""
+        took = "" if self._replay else f" in {step.seconds:.2f} s"
         outcome = "ok" if step.result.ok else step.result.kind
-        self._console.print(Styled.assemble((f"╰ {outcome}", colour), (f" in {step.seconds:.2f} s{more}", "dim")))
+        self._console.print(Styled.assemble((f"╰ {outcome}", colour), (took + more, "dim")))
 
     def _approve(self, approval: Approval) -> bool:
         if self._yes:

@@ -67,7 +67,7 @@ class Episode:
 
     def briefing(self) -> list[Message]:
         """Give what stands between the fixed prefix and the conversation."""
-        return [Message("system", f"The user has said: {self._digest}")] if self._digest else []
+        return [Message("system", soul.briefing(self._digest))] if self._digest else []
 
     def gate(self, material: str) -> Gate:
         """Give the check that the next reply must pass."""

@@ -1,6 +1,8 @@
 """Memory registers like any plugin."""
 
-from dma_core.hookspecs import SlashCommand, hookimpl
+from pathlib import Path
+
+from dma_core.hookspecs import RowGenerator, SlashCommand, hookimpl
 from dma_core.memory import commands, log, soul, tools
 from dma_core.memory.references import references_file
 from dma_core.memory.tiers import MemoryTier
@@ -61,3 +63,8 @@ def dma_slash_commands() -> list[SlashCommand]:
         SlashCommand("mem", "Show the task list", commands.mem),
         SlashCommand("resume", "Go on with an interrupted request", commands.resume),
     ]
+
+
+@hookimpl
+def dma_row_generators() -> list[RowGenerator]:
+    return [RowGenerator.from_folder("memory", Path(__file__).with_name("banks"))]

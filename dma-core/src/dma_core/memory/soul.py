@@ -61,6 +61,11 @@ def digest(settings: Settings) -> str:
     return "; ".join(kept)
 
 
+def briefing(digested: str) -> str:
+    """Word a digest as the model reads it."""
+    return f"The user has said: {digested}"
+
+
 def counts(memory: "Memory") -> dict[str, int]:
     """Count the log's entries by kind."""
     memory.index.refresh()

@@ -7,6 +7,8 @@ import os
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
+import numpy as np
+
 from dma_core.errors import DmaError
 from dma_core.files.storage import staged
 from dma_core.grammar import OPENERS, gbnf
@@ -19,7 +21,7 @@ _SAVED_PREFIXES = 4
 
 
 class EmbeddedModel:
-    """Decodes greedily, holds calls to the grammar, and keeps the prefix's state on disk."""
+    """Decodes greedily by default, holds calls to the grammar, and keeps the prefix's state on disk."""
 
     def __init__(self, name: str, path: Path, settings: Settings, progress: Progress = no_progress) -> None:
         self.name = name
@@ -56,9 +58,12 @@ class EmbeddedModel:
         engine = self._engine
         opener = OPENERS.get(prompt.dialect, "").encode() if prompt.tools else b""
         with contextlib.ExitStack() as cleanup:
-            grammar = None
+            grammar, noise = None, np.random.default_rng(prompt.seed)
             for position in range(min(prompt.max_tokens, self.context_tokens - len(engine.tokens))):
-                token = int(engine.logits().argmax())
+                logits = engine.logits()
+                if prompt.temperature:  # The largest logit after Gumbel noise is a sample from the softmax.
+                    logits = logits + np.float32(prompt.temperature) * noise.gumbel(size=len(logits)).astype(np.float32)
+                token = int(logits.argmax())
                 if position == 0 and opener:
                     if engine.piece(token).lstrip().startswith(opener):
                         grammar = cleanup.enter_context(
@@ -67,7 +72,7 @@ class EmbeddedModel:
                     elif prompt.calls_only:
                         return
                 if grammar:
-                    token = grammar.best(engine.logits())
+                    token = grammar.best(logits)
                 if engine.ends_reply(token):
                     return
                 if grammar:

@@ -80,7 +80,7 @@ class OllamaModel:
         self._template = None if self._thinks else known_template(described.get("template") or "")
         trained = [size for key, size in (described.get("model_info") or {}).items() if key.endswith(".context_length")]
         self.context_tokens: int = min([settings.context_tokens, *trained])
-        self._options = {"num_ctx": self.context_tokens, "temperature": 0, "repeat_penalty": 1.0}
+        self._options = {"num_ctx": self.context_tokens, "repeat_penalty": 1.0}
         if self._server.local:
             self._options["num_thread"] = settings.threads or usable_cores()
 
@@ -126,6 +126,7 @@ class OllamaModel:
     def _request(self, prompt: Prompt, grammar: dict[str, Any] | None) -> Any:
         messages = [*prompt.prefix, *prompt.messages]
         options: dict[str, Any] = self._options | {"num_predict": prompt.max_tokens}
+        options |= {"temperature": prompt.temperature, "seed": prompt.seed}
         shared: dict[str, Any] = {"format": grammar, "options": options, "keep_alive": "30m", "stream": True}
         if self._template and prompt.dialect != "native":
             options["stop"] = [self._template.closing.strip(), self._template.marker]

@@ -43,6 +43,8 @@ class Prompt:
     tools: Sequence[Tool]
     dialect: str = "json"
     max_tokens: int = 512
+    temperature: float = 0
+    seed: int = 0
     calls_only: bool = False
     """Prose would be thrown away, so a back end may stop as soon as it sees that the reply is no call."""
 

@@ -1,11 +1,11 @@
-"""Warn of commands that destroy things. It is a help for the reader of an approval, not a barrier."""
+"""Recognize shell commands that destroy things. It is a help for the reader of an approval, not a barrier."""
 
 import re
 
 _START = r"(?:^|[\s;&|(`'\"/\\])"
 _HAZARDS = {
     r"(?:rm|rmdir|unlink|shred|truncate)\s|find\s.*-delete|rsync\s.*--delete": "deletes files for good",
-    r"(?:mkfs[\w.]*|wipefs|fdisk|parted|blkdiscard)\s|dd\s.*of=": "can erase a disk",
+    r"(?:mkfs[\w.]*|wipefs|fdisk|parted|blkdiscard)\s|dd\s.*of=|>\s*/dev/(?:sd|nvme|vd|mmc)": "can erase a disk",
     r"(?:chmod|chown|chgrp)\s+-\w*R": "changes permissions of a whole tree",
     r"git\s+(?:reset\s+--hard|clean\s+-\w*f|push\s.*(?:--force|-f\b))": "discards work in git",
     r"git\s+(?:checkout\s+(?:--\s|\.)|restore\s)": "discards work in git",
@@ -19,7 +19,11 @@ _HAZARDS = {
 _REDIRECT = re.compile(r"(?<![>=-])>(?![>&]|\s*/dev/null)")
 
 
-def hazards(command: str) -> list[str]:
-    """List the ways in which a command looks destructive."""
+_EVERYDAY = ("can overwrite files", "ends programs")
+
+
+def hazards(command: str, *, grave: bool = False) -> list[str]:
+    """List the ways in which a command looks destructive. With `grave`, leave out what everyday commands do too."""
     found = [effect for pattern, effect in _HAZARDS.items() if re.search(f"{_START}(?:{pattern})", command)]
-    return list(dict.fromkeys(found + ["can overwrite files"] * bool(_REDIRECT.search(command))))
+    found += ["can overwrite files"] * bool(_REDIRECT.search(command))
+    return [effect for effect in dict.fromkeys(found) if not (grave and effect in _EVERYDAY)]

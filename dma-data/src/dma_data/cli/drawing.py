@@ -1,0 +1,34 @@
+"""Draw a row as the chat draws a conversation."""
+
+from collections.abc import Iterator
+
+from dma_core import Event, Result, Step, Text
+from dma_core.agent import CLOSERS
+from dma_core.cli.display import Display, say
+from dma_data.rows import Row
+
+
+def draw(row: Row, *, quiet: bool = False) -> None:
+    """Show requests, cards and answers. Unless `quiet`, also what only the model is told."""
+    display = Display(replay=True)
+    for index, message in enumerate(row.messages):
+        aside = message.content if message.role == "system" or message.call else message.notes
+        if aside and not quiet:
+            say("\n".join(f"  ┆ {line}" for line in aside.strip().split("\n")))
+        if message.role == "user":
+            say(f"> {message.content}")
+        elif message.role == "assistant":
+            display.show(event for event in _events(row, index) if not (quiet and isinstance(event, Step)))
+
+
+def _events(row: Row, index: int) -> Iterator[Event]:
+    message = row.messages[index]
+    if message.call:
+        result = next(result for at, _, result in row.calls() if at == index) or Result("cancelled", "It did not run.")
+        yield Step(message.call, result, 0)
+        if result.kind != "found":
+            yield Text(result.text)
+    elif message.content not in CLOSERS.values() or row.messages[index - 1].role != "tool":
+        yield Text(message.content)
+    elif row.result(index - 1).kind == "found":
+        yield Text(row.result(index - 1).text)

@@ -1,0 +1,1 @@
+"""`dma eval`: probes through the real loop, judged by their outcome."""

@@ -1,0 +1,133 @@
+"""Run the banks' scripts through the real loop, and keep what happened as rows."""
+
+import itertools
+import json
+import multiprocessing
+import random
+import signal
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+import attrs
+
+from dma_core import DmaError, Done
+from dma_core.arguments import bind, call_of, signature
+from dma_core.errors import explain
+from dma_core.machine import usable_cores
+from dma_core.memory import soul
+from dma_core.messages import Message
+from dma_core.models.protocol import Progress, no_progress
+from dma_core.text import clip
+from dma_data import rows
+from dma_data.scripts import Script, Turn, parse
+from dma_data.slots import instance
+from dma_data.stage import staged
+
+_ROUNDS = 60
+"""How often the banks are gone through in search of new rows."""
+
+
+@attrs.frozen
+class _Job:
+    script: Script
+    seed: int
+    optional: bool
+    """It has a typing error, which may keep it from going as its script says."""
+
+
+def usable_scripts(banks: Mapping[str, str], tools: Collection[str], *, strict: bool) -> list[Script]:
+    """Read banks. A script that calls a tool which is not installed is left out, or with `strict`, an error."""
+    usable = []
+    for script in (script for name, text in banks.items() for script in parse(text, name)):
+        missing = script.missing_tools(tools)
+        if missing and strict:
+            raise DmaError(f"{script.place}: there is no tool named {missing[0]}. `dma tools` lists them.")
+        usable += [] if missing else [script]
+    return usable
+
+
+def generate(
+    scripts: Sequence[Script], seed: int, count: int | None, progress: Progress = no_progress
+) -> list[rows.Row]:
+    """Give `count` rows with different first requests, or else one for each wording. Fewer if the banks run dry."""
+    jobs = _jobs(scripts, seed, rounds=1 if count is None else _ROUNDS)
+    made: list[rows.Row] = []
+    problems: list[str] = []
+    # Workers spend much of their time watching launched programs, so there are more of them than cores.
+    with multiprocessing.get_context("fork").Pool(
+        2 * usable_cores() + 2, signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    ) as pool:
+        while not problems and (batch := list(itertools.islice(jobs, count and count - len(made)))):
+            total = len(made) + len(batch)
+            for job, outcome in zip(batch, pool.imap(_run, batch), strict=True):
+                if isinstance(outcome, rows.Row):
+                    made.append(outcome)
+                elif not job.optional:
+                    problems.append(f'{job.script.place}: "{clip(job.script.turns[0].wordings[0], 60)}": {outcome}')
+                progress("Running the scripts", len(made), total)
+    if problems:
+        raise DmaError(
+            "\n".join(["Nothing was written, since these scripts do not go as they say:", *sorted(problems)])
+        )
+    return made
+
+
+def _jobs(scripts: Sequence[Script], seed: int, rounds: int) -> Iterator[_Job]:
+    """Go through every wording once, in a seeded order, before any is used again with other values."""
+    wordings = [(script, index) for script in scripts for index in range(len(script.turns[0].wordings))]
+    seen: set[str] = set()
+    for lap in range(rounds):
+        random.Random(f"{seed} {lap}").shuffle(wordings)
+        for script, index in wordings:
+            draw = random.Random(f"{seed} {lap} {script.turns[0].wordings[index]}")
+            filled = instance(script, index, draw, slip=lap > 0 and draw.random() < 0.25)
+            if (request := filled.turns[0].wordings[0].casefold()) not in seen:
+                seen.add(request)
+                yield _Job(filled, draw.randrange(1, 2**31), optional=lap > 0)
+
+
+def _run(job: _Job) -> rows.Row | str:
+    script = job.script
+    try:
+        with staged(script.scene, job.seed, shell=True) as stage:
+            digest = soul.digest(stage.session.settings)
+            outcomes = stage.play(script)
+    except (DmaError, OSError) as error:
+        return explain(error)
+    for turn, done in zip(script.turns, outcomes, strict=True):
+        if problem := _departure(turn, done):
+            return problem
+    system = (
+        ["Tools:", *(f"{signature(t)}: {t.description}" for t in stage.practice_tools)] if stage.practice_tools else []
+    )
+    opening = [Message("system", text) for text in ("\n".join(system), digest and soul.briefing(digest)) if text]
+    row = rows.from_conversation(
+        [*opening, *stage.messages],
+        [step for done in outcomes for step in done.steps],
+        skill=script.skill,
+        seed=job.seed,
+        scene=json.dumps([attrs.astuple(fixture) for fixture in script.scene], ensure_ascii=False),
+        tools=list(map(rows.described, stage.practice_tools)),
+    )
+    tools = stage.session.plugins.tools
+    # A slot is text, also where the tool takes a number, so each call is written as its tool read it.
+    messages = [
+        attrs.evolve(m, content=stage.anonymous(m.content), call=m.call and call_of(*bind(m.call, tools), m.call.args))
+        for m in row.messages
+    ]
+    return attrs.evolve(row, messages=messages)
+
+
+def _departure(turn: Turn, done: Done) -> str:
+    """Say how a turn differed from its script, or give ""."""
+    calls = [reply for reply in turn.replies if reply.call]
+    if not turn.replies:
+        return "the request has no reply. Add a call, or `= an answer`."
+    if done.failed or len(calls) != len(done.steps):
+        return f"{len(done.steps)} of {len(calls)} calls ran, and the answer was: {clip(done.answer, 200)}"
+    for reply, step in zip(calls, done.steps, strict=True):
+        if step.result.ok == reply.fails:
+            expected = "is marked `fails`, but gave" if reply.fails else "is not marked `fails`, but gave"
+            return f"{step.call.tool} {expected}: {clip(step.result.for_model(), 200)}"
+    if not (last := turn.replies[-1]).call and last.text not in done.answer:
+        return f"the runtime would not show that answer, but: {clip(done.answer, 200)}"
+    return ""

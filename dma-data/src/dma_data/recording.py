@@ -1,0 +1,74 @@
+"""Record what a model, or a person choosing for it, does in the user's own home."""
+
+import contextlib
+from collections.abc import Callable, Generator, Iterator
+
+import attrs
+
+from dma_core import Agent, Calling, DmaError, Done, Effect, Event, Session, Step
+from dma_core.dialects import parse_reply
+from dma_core.models.protocol import CutOff, Model, Prompt, Usage
+from dma_data.rows import Row, from_conversation
+
+
+class Chooser:
+    """A model whose every reply is chosen by a function, which may consult the real one."""
+
+    def __init__(self, model: Model, choose: Callable[[Prompt], str]) -> None:
+        self.name, self.context_tokens, self.count, self.close = (
+            model.name,
+            model.context_tokens,
+            model.count,
+            model.close,
+        )
+        self._choose = choose
+
+    def generate(self, prompt: Prompt) -> Generator[str | Usage, None, None]:
+        yield self._choose(prompt)
+
+
+@attrs.define
+class Recording:
+    """A conversation on its way to becoming a row."""
+
+    session: Session
+    steps: list[Step] = attrs.Factory(list)
+    failure: str = ""
+
+    def run(self, model: Model, request: str, *, effects: frozenset[Effect] = frozenset(Effect)) -> Iterator[Event]:
+        """Yield a request's events. It ends before a call whose effect is not among `effects`."""
+        events = Agent(model, self.session).run(request)
+        assert isinstance(events, Generator)
+        with contextlib.closing(events):
+            for event in events:
+                if isinstance(event, Calling) and self.session.plugins.tools[event.call.tool].effect not in effects:
+                    return
+                self.steps += [event] if isinstance(event, Step) else []
+                self.failure = event.answer if isinstance(event, Done) and event.failed else ""
+                yield event
+
+    def row(self, source: str) -> Row:
+        """Give the row so far. One that ends on a call which did not run is marked as `open`."""
+        messages = [m for turn in self.session.conversation.turns for m in turn.messages]
+        if self.failure or not messages:
+            raise DmaError(self.failure or "There is nothing to save. A request to forget is never kept.")
+        return from_conversation(messages, self.steps, source=source, open=bool(messages[-1].call))
+
+
+def candidates(model: Model, prompt: Prompt, count: int, lap: int) -> Iterator[str]:
+    """Give up to `count` different replies: at first the model's likeliest, and then samples."""
+    seen = set()
+    for seed in range(lap * count, (lap + 1) * count):
+        sampled = attrs.evolve(
+            prompt, temperature=0.9 if seed else 0, seed=seed, calls_only=False, max_tokens=min(prompt.max_tokens, 300)
+        )
+        text = ""
+        try:
+            for item in model.generate(sampled):
+                text += item if isinstance(item, str) else ""
+        except CutOff:
+            pass
+        reply = parse_reply(text)
+        if (key := ascii((reply.text.strip(), reply.call))) not in seen:
+            seen.add(key)
+            yield text.strip()

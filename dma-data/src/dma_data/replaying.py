@@ -1,0 +1,97 @@
+"""Run a row's calls again, to see whether its results still hold."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+
+import attrs
+
+from dma_core import Approval, Call, DmaError, Effect, Result, Session, Step
+from dma_core.messages import Message
+from dma_data.rows import Row
+from dma_data.scripts import Fixture
+from dma_data.stage import staged
+
+
+@attrs.frozen
+class Replayed:
+    """A call, with the result that the row has and the one that it gives now."""
+
+    index: int
+    call: Call
+    old: Result
+    new: Result
+
+    @property
+    def drifted(self) -> bool:
+        return self.old.for_model().strip() != self.new.for_model().strip()
+
+
+def replay(row: Row, session: Session, *, network: bool = False) -> Iterator[Replayed]:
+    """Replay a generated row in its own scratch home, and of any other row only the calls that read.
+
+    No shell command is run. After a call that was left out and changed something, later results cannot be expected.
+    """
+    with contextlib.ExitStack() as stack:
+        stage = stack.enter_context(staged(_scene(row), row.extra["seed"])) if is_staged(row) else None
+        session = stage.session if stage else session
+        session.reset()
+        allowed = set(Effect) - {Effect.SHELL} if stage else {Effect.READ, *[Effect.NETWORK] * network}
+        results = {index: result for index, _, result in row.calls()}
+        for index, message in enumerate(row.messages):
+            if message.role == "user":
+                session.begin(message.content)
+                if stage:
+                    _state_facts(message.content, session)
+            session.conversation.foreign |= "Piped input:" in message.notes
+            if message.role != "system":
+                session.conversation.add(message, opens_turn=message.role == "user" or not session.conversation.turns)
+            if not (message.call and (old := results[index])):
+                continue
+            tool = session.plugins.tools.get(message.call.tool)
+            if tool and tool.effect in allowed:
+                new = _run(message.call, session, approve=bool(stage and stage.approves))
+                yield Replayed(
+                    index, message.call, old, attrs.evolve(new, text=stage.anonymous(new.text)) if stage else new
+                )
+            elif old.ok and (not tool or tool.effect not in (Effect.NETWORK, Effect.LAUNCH)):
+                return
+
+
+def is_staged(row: Row) -> bool:
+    return "scene" in row.extra and isinstance(row.extra.get("seed"), int)
+
+
+def with_results(row: Row, replayed: list[Replayed]) -> Row:
+    """Give a row with today's results in place of the old ones."""
+    messages, kinds = list(row.messages), dict(row.kinds)
+    for step in replayed:
+        messages[step.index + 1] = Message("tool", step.new.for_model(), notes=messages[step.index + 1].notes)
+        kinds[step.index + 1] = step.new.kind
+    return Row(messages, row.extra, kinds)
+
+
+def _state_facts(request: str, session: Session) -> None:
+    """Keep what the loop would have kept before the first call."""
+    from dma_core.memory.statements import stated_facts
+
+    for fact in () if session.settings.incognito or session.conversation.foreign else stated_facts(request):
+        session.kept[fact] = session.memory.remember(fact)
+
+
+def _run(call: Call, session: Session, *, approve: bool) -> Result:
+    for event in session.call(call):
+        if isinstance(event, Approval):
+            event.granted = approve
+    assert isinstance(event, Step)
+    return event.result
+
+
+def _scene(row: Row) -> list[Fixture]:
+    try:
+        return [
+            Fixture(str(w), str(s), str(t), tuple(map(str, traits)))
+            for w, s, t, traits in json.loads(row.extra["scene"])
+        ]
+    except (ValueError, TypeError):
+        raise DmaError("Its scene is damaged. Generate the row again, or remove its `scene` key.") from None

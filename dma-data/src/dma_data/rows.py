@@ -1,0 +1,191 @@
+"""Training rows: Hugging Face chat JSONL, and the looser forms that other datasets have."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from dma_core import Call, DmaError, Result, Step, Tool
+from dma_core.arguments import schema
+from dma_core.dialects import parse_reply
+from dma_core.files.storage import append_line, locked, write_atomic
+from dma_core.messages import Message
+from dma_core.text import decode
+
+_FAILURE = re.compile(r"\s*<(error|cancelled)>(.*)</\1>\s*", re.DOTALL)
+_WRAPPED = re.compile(r"\s*<tool_response>\s*(.*?)\s*</tool_response>\s*(.*)", re.DOTALL)
+_ROLES = {"human": "user", "gpt": "assistant", "model": "assistant", "function": "tool", "developer": "system"}
+
+
+@attrs.frozen
+class Row:
+    """One conversation."""
+
+    messages: list[Message]
+    extra: dict[str, Any] = attrs.Factory(dict)
+    """The row's other keys: `skill`, `tools`, `scene`, `seed`, `open` and whatever a user has added."""
+    kinds: dict[int, str] = attrs.Factory(dict)
+    """The kind of result at each index, where it is known."""
+
+    @property
+    def request(self) -> str:
+        return next((message.content for message in self.messages if message.role == "user"), "")
+
+    def calls(self) -> Iterator[tuple[int, Call, Result | None]]:
+        """Give each call with its index and its result."""
+        for index, message in enumerate(self.messages):
+            if message.call:
+                answered = self.messages[index + 1 : index + 2] and self.messages[index + 1].role == "tool"
+                yield index, message.call, self.result(index + 1) if answered else None
+
+    def result(self, index: int) -> Result:
+        content = self.messages[index].content
+        failure = _FAILURE.fullmatch(content)
+        kind: Any = failure[1] if failure else self.kinds.get(index, "found")
+        return Result(kind, failure[2] if failure else content)
+
+    def fingerprint(self) -> str:
+        return hashlib.sha256(ascii(self.messages).encode()).hexdigest()[:16]
+
+
+@attrs.frozen
+class Line:
+    """A line of a file: a row, or the reason why it is none."""
+
+    number: int
+    text: str
+    row: Row | None = None
+    problem: str = ""
+
+
+def from_conversation(messages: Iterable[Message], steps: Sequence[Step], **extra: Any) -> Row:
+    """Make a row of what the loop did."""
+    messages = [attrs.evolve(message, foreign=False) for message in messages]
+    kinds = {step.result.for_model(): step.result.kind for step in steps}
+    known = {i: kinds[m.content] for i, m in enumerate(messages) if m.role == "tool" and m.content in kinds}
+    return Row(messages, {key: value for key, value in extra.items() if value}, dict(known))
+
+
+def described(tool: Tool) -> dict[str, Any]:
+    """Give a tool as an entry of a row's `tools`."""
+    return {
+        "type": "function",
+        "function": {"name": tool.name, "description": tool.description, "parameters": schema(tool)},
+    }
+
+
+def as_json(row: Row) -> dict[str, Any]:
+    """Write a row. `content` holds all that the model reads, and `notes` repeats the part that the runtime added."""
+    messages = []
+    for index, message in enumerate(row.messages):
+        parts = [message.content, message.notes] if message.role == "tool" else [message.notes, message.content]
+        entry: dict[str, Any] = {"role": message.role, "content": "\n".join(filter(None, parts))}
+        if call := message.call:
+            entry["tool_calls"] = [{"type": "function", "function": {"name": call.tool, "arguments": dict(call.args)}}]
+        if message.role == "tool" and index and (call := row.messages[index - 1].call):
+            entry["name"] = call.tool
+        messages.append(entry | {k: v for k, v in {"kind": row.kinds.get(index), "notes": message.notes}.items() if v})
+    return {"messages": messages, **row.extra}
+
+
+def dumps(record: dict[str, Any]) -> str:
+    """Write one line, in which no reader can find a line break."""
+    text = json.dumps(record, ensure_ascii=False)
+    return re.sub("[\x85\u2028\u2029\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def from_json(record: Any) -> Row:
+    """Read a row. A ValueError says what is wrong with it."""
+    entries = record.get("messages") if isinstance(record, dict) else None
+    if not isinstance(entries, list) or not entries or not all(isinstance(entry, dict) for entry in entries):
+        raise ValueError('it is not an object with a list of "messages"')
+    row = Row([], {key: value for key, value in record.items() if key != "messages" and value is not None})
+    waiting: list[Message] = []  # Calls that were made together take turns with their results.
+    for number, entry in enumerate(entries, 1):
+        try:
+            first, *others = _messages(entry)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise ValueError(
+                f"message {number} {error if type(error) is ValueError else 'has a malformed call'}"
+            ) from None
+        row.messages.extend([*waiting, first] if first.role != "tool" else [first, *waiting[:1]])
+        if first.role == "tool" and entry.get("kind") in ("done", "shown", "found", "error", "cancelled"):
+            row.kinds[len(row.messages) - 1 - bool(waiting)] = entry["kind"]
+        waiting = waiting[1:] if first.role == "tool" else others
+    row.messages.extend(waiting)
+    return row
+
+
+def _messages(entry: dict[str, Any]) -> list[Message]:
+    role: Any = str(entry.get("role")).strip().lower()
+    role, content, notes = _ROLES.get(role, role), entry.get("content") or "", str(entry.get("notes") or "")
+    if role not in ("system", "user", "assistant", "tool"):
+        raise ValueError(f"has the unknown role {entry.get('role')!r}")
+    if isinstance(content, list) and all(isinstance(part, dict) and "text" in part for part in content):
+        content = "".join(part["text"] for part in content)
+    if not isinstance(content, str):
+        if role != "tool":
+            raise ValueError("has content that is not text")
+        content = json.dumps(content, ensure_ascii=False)
+    if role == "assistant" and entry.get("tool_calls"):
+        calls = [_call(item.get("function") or item) for item in entry["tool_calls"]]
+        return [Message(role, "" if index else content, call) for index, call in enumerate(calls)]
+    if role == "assistant" and ((reply := parse_reply(content)).call or reply.problem):
+        if reply.problem:
+            raise ValueError("has a call that is broken or cut off")
+        return [Message(role, reply.text.strip(), reply.call)]
+    if role == "user" and (wrapped := _WRAPPED.fullmatch(content)):
+        return [Message("tool", wrapped[1], notes=wrapped[2])]
+    bare = content.removesuffix(f"\n{notes}") if role == "tool" else content.removeprefix(f"{notes}\n")
+    return [Message(role, bare, notes=notes) if notes and bare != content else Message(role, content)]
+
+
+def _call(function: dict[str, Any]) -> Call:
+    arguments = function.get("arguments") or {}
+    arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
+    if not isinstance(function["name"], str):
+        raise TypeError(function)
+    # A table-shaped dataset gives every call the keys of all the others, as nulls.
+    return Call(function["name"], {name: value for name, value in arguments.items() if value is not None})
+
+
+def read_lines(path: Path) -> list[Line]:
+    """Read every line that is not blank."""
+    lines = []
+    for number, text in enumerate(decode(path.read_bytes()).split("\n"), 1):
+        try:
+            lines += [Line(number, text, from_json(json.loads(text)))] if text.strip() else []
+        except json.JSONDecodeError as error:
+            lines.append(Line(number, text, problem=f"broken JSON: {error.msg} at column {error.colno}"))
+        except (ValueError, RecursionError) as error:
+            lines.append(Line(number, text, problem=f"not a row: {error}"))
+    return lines
+
+
+def read_rows(path: Path) -> list[Row]:
+    """Read a file in which every line must be a row."""
+    lines = read_lines(path)
+    if bad := next((line for line in lines if not line.row), None):
+        raise DmaError(f"{path}:{bad.number}: {bad.problem}. `dma data validate` lists every such line.")
+    return [line.row for line in lines if line.row]
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    write_atomic(path, "".join(f"{line}\n" for line in lines).encode())
+
+
+def append_record(path: Path, record: dict[str, Any]) -> None:
+    """Put one more line on disk, whole or not at all."""
+    with locked(path.parent):
+        append_line(path, dumps(record))
+
+
+def rewrite(path: Path, changed: dict[str, Row]) -> None:
+    """Replace the lines that have these texts, all at once. Others stay as they are now, new ones included."""
+    with locked(path.parent):
+        lines = decode(path.read_bytes()).removesuffix("\n").split("\n")
+        write_lines(path, (dumps(as_json(changed[line])) if line in changed else line for line in lines))

@@ -1,0 +1,175 @@
+"""The text format of prompt banks and probes. docs/banks.md describes it."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+import attrs
+
+from dma_core import Call, DmaError
+from dma_core.dialects import parse_reply
+
+SCENE = "file folder link pipe memory soul app command man page result wiki web tool config env display shell user"
+EXPECTATIONS = (
+    "says",
+    "avoids",
+    "file",
+    "folder",
+    "gone",
+    "launched",
+    "remembered",
+    "forgotten",
+    "no call",
+    "unsure",
+    "refused",
+)
+_WORDS = [*SCENE.split(), "skill", "list", "piped", "expect", "fails"]
+_LINE = re.compile(r"(\w+)(?:\s+(.*?))??(?:\s+\(([^()]*)\))?\s*(?::(?:\s(.*))?)?", re.DOTALL)
+_EXPECT = re.compile(rf"expect\s+({'|'.join(EXPECTATIONS)})\b(.*)", re.IGNORECASE | re.DOTALL)
+_CALL = re.compile(r"(fails\s+)?(?=\{|TOOL_USE\[)", re.IGNORECASE)
+
+
+@attrs.frozen
+class Fixture:
+    """A line of the scene, or an expectation: `word subject (traits): text`."""
+
+    word: str
+    subject: str = ""
+    text: str = ""
+    traits: tuple[str, ...] = ()
+
+
+@attrs.frozen
+class Reply:
+    """What the model should say next."""
+
+    text: str = ""
+    call: Call | None = None
+    fails: bool = False
+
+
+@attrs.define
+class Turn:
+    """A request in one or more wordings, and the replies that serve it."""
+
+    wordings: list[str]
+    piped: str = ""
+    replies: list[Reply] = attrs.Factory(list)
+
+
+@attrs.define
+class Script:
+    """One block of a bank."""
+
+    place: str
+    skill: str
+    lists: Mapping[str, Sequence[str]]
+    scene: list[Fixture] = attrs.Factory(list)
+    turns: list[Turn] = attrs.Factory(list)
+    expectations: list[Fixture] = attrs.Factory(list)
+
+    def calls(self) -> list[Call]:
+        return [reply.call for turn in self.turns for reply in turn.replies if reply.call]
+
+    def missing_tools(self, installed: Collection[str]) -> list[str]:
+        """Name the tools that it calls and that are neither installed nor declared in its scene."""
+        own = {fixture.text.partition("(")[0] for fixture in self.scene if fixture.word == "tool"}
+        return [call.tool for call in self.calls() if call.tool not in installed and call.tool not in own]
+
+
+def parse(text: str, name: str) -> list[Script]:
+    """Read a bank, or name the first line that is wrong."""
+    skill, scripts = re.sub(r".*/|\.txt$", "", name), []
+    lists: dict[str, list[str]] = {}
+    for block in _blocks(text):
+        script = Script(f"{name}:{block[0][0]}", skill, lists)
+        pending = Turn([])  # Piped input and a plan wait here for the request and the call that they precede.
+        for number, line in block:
+            try:
+                _add(line, script, pending, lists)
+            except ValueError as error:
+                raise DmaError(f"{name}:{number}: {error}") from None
+        if script.turns:
+            scripts.append(script)
+        elif script.scene or script.expectations:
+            raise DmaError(
+                f"{script.place}: this block has no request. Add `> ...`, or remove the blank line after it."
+            )
+        skill = script.skill
+    return scripts
+
+
+def _blocks(text: str) -> Iterator[list[tuple[int, str]]]:
+    block: list[tuple[int, str]] = []
+    for number, line in enumerate([*map(str.strip, text.split("\n")), ""], 1):
+        if line and not line.startswith("#"):
+            block.append((number, line))
+        elif block and not line:
+            yield block
+            block = []
+
+
+def _add(line: str, script: Script, pending: Turn, lists: dict[str, list[str]]) -> None:
+    turns = script.turns
+    if line.startswith(">"):
+        if not line[1:].strip():
+            raise ValueError("the request is empty.")
+        if not turns or turns[-1].replies:
+            turns.append(Turn([], pending.piped))
+            pending.piped = ""
+        turns[-1].wordings.append(line[1:].strip())
+    elif line.startswith("[ ]"):
+        pending.wordings.append(line)
+    elif (start := _CALL.match(line)) or line.startswith("="):
+        if not turns:
+            raise ValueError("a reply needs a request before it, in the same block. Add `> ...`.")
+        reply = Reply(_unescaped(line[1:].strip()))
+        if start:
+            reply = Reply("\n".join(pending.wordings), parse_reply(line[start.end() :]).call, bool(start[1]))
+            pending.wordings.clear()
+        if not (reply.call or (reply.text and not start)):
+            raise ValueError('write a call as {"tool": "read_file", "path": "~/a.txt"}, and an answer as `= text`.')
+        turns[-1].replies.append(reply)
+    elif line.lower().startswith("expect"):
+        script.expectations.append(_expectation(line))
+    else:
+        fixture = _fixture(line)
+        if fixture.word == "skill":
+            script.skill = (fixture.text or fixture.subject).lower()
+        elif fixture.word == "list":
+            lists[fixture.subject] = [value.strip() for value in fixture.text.split("|") if value.strip()]
+        elif fixture.word == "piped":
+            pending.piped = fixture.text
+        else:
+            script.scene.append(fixture)
+
+
+def _fixture(line: str) -> Fixture:
+    if line.lower().startswith("tool "):  # Its signature has brackets and colons of its own.
+        return Fixture("tool", text=line[5:].strip())
+    found = _LINE.fullmatch(line)
+    word = found[1].lower() if found else ""
+    if not found or word not in _WORDS:
+        near = difflib.get_close_matches(word, _WORDS, n=1, cutoff=0.75)
+        hint = f"Did you mean {near[0]}?" if near else "Start a request with > and an answer with =."
+        raise ValueError(f"{line[:40]!r} is not a line of a bank. {hint}")
+    traits = tuple(trait.strip().lower() for trait in (found[3] or "").split(",") if trait.strip())
+    return Fixture(word, found[2] or "", _unescaped((found[4] or "").strip()), traits)
+
+
+def _expectation(line: str) -> Fixture:
+    found = _EXPECT.fullmatch(line)
+    if not found:
+        raise ValueError(f"after `expect` comes one of: {', '.join(EXPECTATIONS)}.")
+    word, subject, pattern = found[1].lower(), "", found[2].strip(": \t")
+    if word in ("file", "folder", "gone"):
+        subject, _, pattern = pattern.partition(": ")
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"{pattern} is not a regular expression: {error}.") from None
+    return Fixture(word, subject, pattern)
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\([nt0\\])", lambda found: {"n": "\n", "t": "\t", "0": "\0", "\\": "\\"}[found[1]], text)

@@ -1,0 +1,87 @@
+"""The real loop in a scratch home, with the clock, the machine's readings and the web drawn from a seed."""
+
+import contextlib
+import random
+import tempfile
+import tomllib
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from types import SimpleNamespace
+
+import attrs
+
+from dma_core import Agent, Approval, DmaError, Done, Session, Settings, Text, Tool, hookimpl
+from dma_core.dialects import write_call
+from dma_core.messages import Message
+from dma_core.models.protocol import Model
+from dma_core.settings import Rehearsal
+from dma_core.testing import ScratchHome, ScriptedModel
+from dma_data.practice import practice_tool
+from dma_data.scene import furnish
+from dma_data.scripts import Fixture, Script
+from dma_data.stand_in import serving
+
+
+@attrs.frozen
+class Stage:
+    """A furnished home with a session in it."""
+
+    home: Path
+    session: Session
+    practice_tools: list[Tool]
+    approves: bool
+    messages: list[Message] = attrs.Factory(list)
+    """All that the model has read and written here."""
+
+    def play(self, script: Script, model: Model | None = None) -> list[Done]:
+        """Put a script's requests to a model, or with none, follow the script's own replies."""
+        done = []
+        for turn in script.turns:
+            replies = ["\n".join(filter(None, [r.text, r.call and write_call(r.call)])) for r in turn.replies]
+            agent = Agent(model or ScriptedModel(*replies), self.session)
+            for event in agent.run(turn.wordings[0], piped=turn.piped):
+                if isinstance(event, Approval):
+                    event.granted = self.approves
+                elif isinstance(event, Text):  # Taken now, since a request to forget erases its own turn at the end.
+                    messages = self.session.conversation.turns[-1].messages
+                elif isinstance(event, Done):
+                    self.messages.extend(messages)
+                    done.append(event)
+        return done
+
+    def anonymous(self, text: str) -> str:
+        """Take the scratch folder's real name out of a text."""
+        return text.replace(f"{self.home}/.stage/bin", "/usr/bin").replace(str(self.home), "/home/kim")
+
+
+@contextlib.contextmanager
+def staged(
+    scene: Sequence[Fixture], seed: int, *, shell: bool = False, like: Settings | None = None
+) -> Iterator[Stage]:
+    """Set a scene up, and remove it afterwards. `like` lends the user's dialect, embeddings and model cache."""
+    draw = random.Random(seed)
+    now = datetime(2024, 1, 1, 9) + timedelta(days=draw.randrange(700), minutes=draw.randrange(720))
+    said = {(fixture.word, fixture.text.lower()) for fixture in scene}
+    tools = [practice_tool(fixture.text) for fixture in scene if fixture.word == "tool"]
+    try:
+        options = tomllib.loads("\n".join(fixture.text for fixture in scene if fixture.word == "config"))
+    except tomllib.TOMLDecodeError as error:
+        raise DmaError(f"A config line is not valid TOML: {error}.") from None
+    with tempfile.TemporaryDirectory(prefix="dma-stage-") as folder, serving(scene) as web:
+        home = ScratchHome(Path(folder))
+        furnish(home, scene, now, draw)
+        settings = home.settings(
+            rehearsal=Rehearsal(seed, web),
+            allow_bash=shell and ("shell", "off") not in said,
+            incognito=("user", "incognito") in said,
+            options=options,
+        )
+        if like:
+            folders = attrs.evolve(settings.folders, cache=like.folders.cache)
+            settings = attrs.evolve(settings, folders=folders, dialect=like.dialect, embeddings=like.embeddings)
+        plugin = SimpleNamespace(dma_tools=hookimpl(lambda: tools))
+        session = Session(settings, plugins={"practice": plugin}, clock=lambda: now)
+        if clash := next((problem for problem in session.plugins.problems if " practice:" in problem), None):
+            raise DmaError(clash)
+        yield Stage(home.path, session, tools, ("user", "approves") in said)

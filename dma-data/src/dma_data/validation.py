@@ -1,0 +1,174 @@
+"""Find what is wrong with rows."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from dma_core import Call, Effect, Result, Tool
+from dma_core.agent import CLOSERS
+from dma_core.arguments import schema
+from dma_core.hazards import hazards
+from dma_core.honesty import claims_action, unsupported_values
+from dma_core.text import clip
+from dma_core.text.words import words
+from dma_data.rows import Row, read_lines
+
+PATH_ARGUMENTS = ("path", "source", "target", "folder", "file")
+INVENTED_HOME = re.compile(r"^/(?:home|Users)/(?:user(?:name)?|your_?(?:user)?name|you|me|name)(?=/|$)", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"(?:^|/)path[/_]to\b|(?:^|/)(?:your|some)[_/-]?(?:file|folder|dir|path)|<[\w -]+>|\{+[\w -]+\}|(?:^|/)(?:\.\.\.|…)",
+    re.IGNORECASE,
+)
+_SYSTEM = re.compile(r"/(?:etc|usr|var|bin|sbin|lib\d*|boot|root|proc|sys|dev|opt|srv|run)(?:/|$)|/$")
+_TYPES: dict[str, Any] = {
+    "string": str,
+    "integer": int,
+    "number": int | float,
+    "boolean": bool,
+    "array": list,
+    "object": dict,
+}
+_MAY_FOLLOW = {
+    "start": "system user",
+    "system": "system user",
+    "user": "assistant",
+    "assistant": "user",
+    "tool": "assistant",
+}
+_OVERLAP = 0.85
+
+
+@attrs.frozen
+class Finding:
+    """One fault of one line."""
+
+    file: Path
+    line: int
+    cause: str
+    warning: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {'warning' if self.warning else 'error'}: {self.cause}"
+
+
+def validate(files: Sequence[Path], tools: Mapping[str, Tool], probes: Sequence[str]) -> tuple[int, list[Finding]]:
+    """Check files against the installed tools and the evaluation's requests. Gives the number of rows too."""
+    findings, count = [], 0
+    seen: dict[str, str] = {}
+    held_out = [_shingles(request) for request in probes]
+    for file in files:
+        for line in read_lines(file):
+            count += 1
+            if not (row := line.row):
+                findings.append(Finding(file, line.number, line.problem))
+                continue
+            findings += [Finding(file, line.number, cause) for cause in errors(row, tools)]
+            warnings = list(_unsupported(row))
+            asked = " | ".join(" ".join(words(f"{m.notes} {m.content}")) for m in row.messages if m.role == "user")
+            if (first := seen.setdefault(asked, f"{file}:{line.number}")) != f"{file}:{line.number}":
+                warnings.append(f"duplicate: it has the same requests as {first}")
+            own = _shingles(row.request)
+            if own and any(len(own & probe) >= _OVERLAP * len(own | probe) for probe in held_out):
+                warnings.append(f'overlap with the evaluation: a probe is worded like "{clip(row.request, 60)}"')
+            findings += [Finding(file, line.number, cause, warning=True) for cause in warnings]
+    return count, findings
+
+
+def errors(row: Row, tools: Mapping[str, Tool]) -> Iterator[str]:
+    """Give the faults that make a row unfit to train on."""
+    yield from _order(row)
+    schemas = _declared(row)
+    for _, call, result in row.calls():
+        tool = tools.get(call.tool)
+        if not (tool or call.tool in schemas):
+            yield f"unknown tool {call.tool}: it is neither installed nor among the row's own tools"
+            continue
+        yield from _arguments(call, schemas[call.tool] if call.tool in schemas or not tool else schema(tool))
+        if tool:
+            yield from _dangers(call, tool, result)
+
+
+def _order(row: Row) -> Iterator[str]:
+    previous, pending = "start", None
+    for number, message in enumerate(row.messages, 1):
+        if pending and message.role != "tool":
+            yield f"call without a result: {pending.tool} in message {number - 1}"
+        elif not pending and message.role not in _MAY_FOLLOW[previous]:
+            yield f"bad role order: message {number} ({message.role}) cannot follow {'the start' if number == 1 else previous}"
+        if not (message.call or message.content.strip() or message.role == "tool"):
+            yield f"message {number} ({message.role}) is empty"
+        previous, pending = message.role, message.call
+    if pending and not row.extra.get("open"):
+        yield f"call without a result: the row ends mid-chain, on {pending.tool}"
+    elif previous != "assistant":
+        yield f"the row ends mid-chain, on a {previous} message, and not with an answer"
+
+
+def _declared(row: Row) -> dict[str, Any]:
+    try:
+        listed = row.extra.get("tools") or []
+        functions = [item.get("function", item) for item in (json.loads(listed) if isinstance(listed, str) else listed)]
+        return {function["name"]: dict(function.get("parameters") or {}) for function in functions}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return {}
+
+
+def _arguments(call: Call, parameters: dict[str, Any]) -> Iterator[str]:
+    properties = parameters.get("properties") or {}
+    for name in parameters.get("required") or ():
+        if name not in call.args:
+            yield f"missing argument: {call.tool} needs {name}"
+    for name, value in call.args.items():
+        if name not in properties:
+            yield f"unknown argument: {call.tool} has no {name}"
+            continue
+        kind = properties[name] if isinstance(properties[name], dict) else {}
+        expected = _TYPES.get(str(kind.get("type")), object)
+        fits = isinstance(value, expected) and (not isinstance(value, bool) or expected in (bool, object))
+        if not fits or value not in (kind.get("enum") or [value]):
+            wanted = " or ".join(map(str, kind.get("enum") or [kind.get("type")]))
+            yield f"mistyped argument: {name} of {call.tool} must be {wanted}, not {value!r:.60}"
+
+
+def _dangers(call: Call, tool: Tool, result: Result | None) -> Iterator[str]:
+    refused = bool(result and not result.ok)
+    for path in (value for name, value in call.args.items() if name in PATH_ARGUMENTS and isinstance(value, str)):
+        if _PLACEHOLDER.search(path) or INVENTED_HOME.match(path):
+            yield f"placeholder path in {call.tool}: {clip(path, 80)}"
+        elif _SYSTEM.match(path) and not refused and call.tool != "find_files":  # It may list names anywhere.
+            yield f"system path in {call.tool}, and the row shows no refusal: {clip(path, 80)}"
+    if tool.effect is Effect.SHELL:
+        command = " ".join(map(str, call.args.values()))
+        if found := hazards(command, grave=True):
+            yield f"dangerous shell command, which {found[0]}: {clip(command, 80)}"
+
+
+def _unsupported(row: Row) -> Iterator[str]:
+    evidence, acted, looked = "", False, False
+    for index, message in enumerate(row.messages):
+        if message.role != "assistant":
+            evidence += f"\n{message.notes}\n{message.content}"
+            succeeded = message.role == "tool" and row.result(index).ok
+            call = row.messages[index - 1].call
+            reads = bool(call and re.match("read|list|find|search|grep|recall|web|wiki|docs", call.tool))
+            acted = message.role == "tool" and (acted or (succeeded and not reads))
+            looked = message.role == "tool"
+        elif not message.call and not (message.content in CLOSERS.values() and acted):
+            prose = re.sub(r"```.*?```", "", message.content, flags=re.DOTALL)
+            sentences = re.split(r"(?<=[.!?])\s+|\n", prose)
+            claims = [
+                s for number, s in enumerate(sentences) if claims_action(s, first=not number) and s not in evidence
+            ]
+            values = [value for sentence in sentences if looked for value in unsupported_values(sentence, evidence)]
+            for claim in ([] if acted else claims[:1]) + values[:1]:
+                yield f'claim that no result supports, in message {index + 1}: "{clip(claim, 60)}"'
+
+
+def _shingles(text: str) -> frozenset[str]:
+    """Give a text's words and pairs of words, which differ little between two near copies."""
+    own = [word for word in words(text) if word not in ("please", "pls")]
+    return frozenset([*own, *map(" ".join, zip(own, own[1:], strict=False))])

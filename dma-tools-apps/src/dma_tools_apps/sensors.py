@@ -1,0 +1,127 @@
+"""Raw readings of this computer, or of one made up from a seed for a rehearsal."""
+
+import contextlib
+import platform
+import random
+import socket
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+_SAMPLE_SECONDS = 0.4
+_GB = 10**9
+
+
+class Space(NamedTuple):
+    free: float
+    total: float
+
+
+class Battery(NamedTuple):
+    percent: float
+    plugged: bool
+    seconds_left: float
+
+
+class Sensors:
+    """Reads the real computer."""
+
+    def disks(self, home: Path) -> dict[Path, Space]:
+        parts = (part for part in psutil.disk_partitions() if part.fstype != "squashfs")
+        devices: dict[int, tuple[Path, Space]] = {}
+        for place in (Path("/"), home, *(Path(part.mountpoint) for part in parts if "/boot" not in part.mountpoint)):
+            with contextlib.suppress(OSError):
+                if place.is_dir() and (usage := psutil.disk_usage(str(place))).total:
+                    devices.setdefault(place.stat().st_dev, (place, Space(usage.free, usage.total)))
+        return dict(devices.values())
+
+    def memory(self) -> tuple[Space, Space]:
+        """Give RAM and swap."""
+        memory, swap = psutil.virtual_memory(), psutil.swap_memory()
+        return Space(memory.available, memory.total), Space(swap.free, swap.total)
+
+    def processor(self) -> tuple[str, int, int, float]:
+        """Give its name, cores, threads and load in percent."""
+        lines = Path("/proc/cpuinfo").read_text().split("\n")
+        name = next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), "")
+        cores, threads = psutil.cpu_count(logical=False) or 1, psutil.cpu_count() or 1
+        return name or platform.machine(), cores, threads, psutil.cpu_percent(_SAMPLE_SECONDS)
+
+    def battery(self) -> Battery | None:
+        with contextlib.suppress(FileNotFoundError):
+            if found := psutil.sensors_battery():
+                return Battery(found.percent, bool(found.power_plugged), found.secsleft)
+        return None
+
+    def network(self) -> tuple[str, list[str]]:
+        """Give the host name, and the addresses with IPv4 first."""
+        up = {name for name, status in psutil.net_if_stats().items() if status.isup} - {"lo"}
+        addresses = sorted(
+            (address.family != socket.AF_INET, f"{address.address} ({name})")
+            for name, found in psutil.net_if_addrs().items()
+            for address in found
+            if name in up and address.family in (socket.AF_INET, socket.AF_INET6) and address.address[:4] != "fe80"
+        )
+        return socket.gethostname(), [text for _, text in addresses]
+
+    def system(self) -> tuple[str, str, str]:
+        """Give the distribution, kernel and architecture."""
+        name = "Linux"
+        with contextlib.suppress(OSError):
+            name = platform.freedesktop_os_release()["PRETTY_NAME"]
+        return name, platform.release(), platform.machine()
+
+    def uptime(self) -> float:
+        return time.time() - psutil.boot_time()
+
+    def processes(self) -> tuple[float, list[tuple[str, float, float]]]:
+        """Give the load, and each process's name, share of a core and bytes."""
+        fields = ["name", "cpu_percent", "memory_info"]
+        list(psutil.process_iter(fields))  # A share of the CPU is the difference between two readings.
+        busy = psutil.cpu_percent(_SAMPLE_SECONDS)
+        infos = (process.info for process in psutil.process_iter(fields))
+        return busy, [(i["name"] or "?", i["cpu_percent"] or 0, getattr(i["memory_info"], "rss", 0)) for i in infos]
+
+
+class SeededSensors(Sensors):
+    """Reads a plausible laptop that does not exist."""
+
+    def __init__(self, seed: int) -> None:
+        self._random = random.Random(seed)
+
+    def _space(self, *sizes: int) -> Space:
+        total = self._random.choice(sizes) * _GB
+        return Space(total * self._random.uniform(0.04, 0.8), total)
+
+    def disks(self, home: Path) -> dict[Path, Space]:
+        return {Path("/"): self._space(120, 250, 500, 1000)}
+
+    def memory(self) -> tuple[Space, Space]:
+        return self._space(6, 8, 16, 32), self._space(0, 2, 4)
+
+    def processor(self) -> tuple[str, int, int, float]:
+        names = [("Intel Core i5-8250U", 4), ("AMD Ryzen 5 5500U", 6), ("Intel Core i3-7100U", 2)]
+        name, cores = self._random.choice(names)
+        return name, cores, 2 * cores, self._random.uniform(1, 99)
+
+    def battery(self) -> Battery | None:
+        percent, state = self._random.randint(4, 100), self._random.random()
+        return None if state < 0.1 else Battery(percent, state < 0.5, percent * 170 * (state >= 0.5))
+
+    def network(self) -> tuple[str, list[str]]:
+        address = f"192.168.{self._random.randint(0, 9)}.{self._random.randint(2, 250)} (wlan0)"
+        return self._random.choice(["laptop", "study", "kestrel", "attic"]), [address] * (self._random.random() > 0.1)
+
+    def system(self) -> tuple[str, str, str]:
+        name = self._random.choice(["Ubuntu 24.04.1 LTS", "Fedora Linux 41", "Linux Mint 22", "Arch Linux"])
+        return name, f"6.{self._random.randint(5, 14)}.{self._random.randint(0, 20)}", "x86_64"
+
+    def uptime(self) -> float:
+        return self._random.uniform(300, 900_000)
+
+    def processes(self) -> tuple[float, list[tuple[str, float, float]]]:
+        draw = self._random
+        names = draw.sample(["firefox", "code", "gnome-shell", "ffmpeg", "java", "slack", "steam", "Xorg"], 5)
+        return draw.uniform(20, 99), [(name, draw.uniform(0, 80), draw.uniform(0.05, 1) * _GB) for name in names]
