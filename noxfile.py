@@ -6,7 +6,8 @@ from pathlib import Path
 import nox
 
 nox.options.default_venv_backend = "none"
-nox.options.sessions = ["lint", "types", "tests"]
+nox.options.sessions = ["lint", "types", "validate", "tests"]
+_generated: dict[str, str] = {}
 
 
 @nox.session
@@ -23,7 +24,17 @@ def types(session: nox.Session) -> None:
 
 
 @nox.session
+def validate(session: nox.Session) -> None:
+    """Generate the training rows from the built-in banks alone, and check them."""
+    scratch = Path(session.create_tmp()).resolve()
+    rows, env = str(scratch / "rows.jsonl"), {"XDG_CONFIG_HOME": str(scratch)}
+    session.run("dma", "data", "generate", "--out", rows, env=env)
+    session.run("dma", "data", "validate", rows, env=env)
+    _generated["DMA_TEST_ROWS"] = rows  # So that the tests need not make them again.
+
+
+@nox.session
 def tests(session: nox.Session) -> None:
     """Run the tests. Some download small models, so the hub's variables are passed on."""
     hub = {name: value for name, value in os.environ.items() if name.startswith("HF_HUB_")}
-    session.run("pytest", *session.posargs, env=hub)
+    session.run("pytest", *session.posargs, env=hub | _generated)

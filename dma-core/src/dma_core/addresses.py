@@ -38,7 +38,7 @@ def resolve(url: str, trusted: str, *, look_up: bool = True) -> list[str]:
     try:
         parts = urlsplit(url)
         host, port = parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
-        if parts.scheme not in ("http", "https") or not host:
+        if parts.scheme not in ("http", "https") or not host or not re.fullmatch(r"[\w.-]+|.*:.*", host):
             raise ValueError(url)
         if not (look_up or re.fullmatch(r"localhost|[\d.]+|.*:.*", host)):
             return ["127.0.0.1"]

@@ -12,6 +12,7 @@ from dma_core.files import Query, search
 from dma_core.files.operations import open_regular
 from dma_core.files.paths import interpret, shown
 from dma_core.policy import is_secret_variable
+from dma_core.text import stems
 
 if TYPE_CHECKING:
     from dma_core.memory.store import Memory
@@ -67,7 +68,7 @@ class Context:
             folder = path.parent if "/" in text and path.parent.is_dir() and self.may_read(path.parent) else self.home
             for place in dict.fromkeys([folder, self.home]):
                 found = found or search(attempt, place, seconds=2).paths
-        return [candidate for candidate in found if self.may_read(candidate)]
+        return [path for path in found if self.may_read(path) and not path.is_relative_to(self.settings.brain)]
 
     def namesakes(self, text: str) -> list[Path]:
         """Give the paths in the home that have this very name, with or without an ending."""
@@ -79,17 +80,37 @@ class Context:
         self.session.policy.allowed(path)
         if path.exists():
             return path
+        if path.is_symlink():
+            raise DmaError(f"{self.show(path)} is a link to {self.show(path.resolve())}, which was not found.")
         found = self.candidates(text)
         # A whole file name that is not there is not a description: a similar file may be another one.
         for options in (_named(path.name, found), [] if path.suffix else found):
             if len(options) == 1:
                 return options[0]
+        if meant := self.instead_of(text):
+            return meant
         raise self.not_found(text, found)
+
+    def instead_of(self, text: str) -> Path | None:
+        """For a file name that the model made up from the user's words, give the one file that those words name."""
+        name = Path(text.strip()).name
+        if not self.request or name.casefold() in self.request.casefold():
+            return None
+        said = set(stems(self.request)) & set(stems(Path(name).stem))
+        named = [
+            path
+            for word in sorted(said)[:4]
+            for path in search(Query.parse(word), self.home, seconds=1).paths
+            if set(stems(path.stem)) <= said and path.is_file() and not path.is_relative_to(self.settings.brain)
+        ]
+        return named[0] if len(set(named)) == 1 and self.may_read(named[0]) else None
 
     def not_found(self, text: str, candidates: list[Path] | None = None) -> DmaError:
         """Word a miss, with the candidates, or else with what memory knows."""
         candidates = self.candidates(text) if candidates is None else candidates
         message = f"{self.show(self.path(text)) if '/' in text else text} was not found."
+        if len(same := _named(Path(text).name, candidates)) > 1:
+            return DmaError(f"{text} could be {' or '.join(map(self.show, same[:4]))}. Say which.")
         if candidates:
             return DmaError(f"{message} Did you mean {' or '.join(map(self.show, candidates[:4]))}?")
         remembered = self.memory.relevant(Path(text).stem.replace("_", " "))
@@ -123,4 +144,5 @@ class Context:
 
 
 def _named(name: str, paths: list[Path]) -> list[Path]:
-    return [path for path in paths if name.casefold() in (path.name.casefold(), path.stem.casefold())]
+    exact = [path for path in paths if name.casefold() == path.name.casefold()]
+    return exact or [path for path in paths if name.casefold() == path.stem.casefold() and "." not in name]

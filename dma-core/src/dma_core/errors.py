@@ -13,6 +13,7 @@ _NEXT_STEPS = {
     errno.EACCES: "Check its owner and permissions.",
     errno.EPERM: "Check its owner and permissions.",
     errno.EROFS: "Use a folder that can be written.",
+    errno.ENOTDIR: "Part of that path is a file. Choose another name.",
     errno.ELOOP: "It is a link that loops or has just changed.",
 }
 

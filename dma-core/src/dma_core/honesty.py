@@ -53,7 +53,8 @@ def claims_action(sentence: str, *, first: bool = True) -> bool:
     found = _CLAIM.search(sentence) or (first and _OPENING_CLAIM.search(sentence))
     if not found and (first or re.search(rf"\b(?:{_THINGS})\b|[~/]\w", sentence)):
         found = _CLAIM_ABOUT_THING.search(sentence)
-        if found and not _THING.search(sentence) and len(words(sentence)) > 6:
+        subject = sentence if not found or found[0].startswith("I ") else sentence[: found.start()]
+        if found and not _THING.search(subject) and len(words(sentence)) > 6:
             return False
     return bool(found and not sentence.rstrip().endswith("?") and not _NOT_ASSERTED.search(sentence[: found.start()]))
 

@@ -1,8 +1,9 @@
 """Load plugins so that a broken one is named and never stops the others."""
 
+import functools
 import importlib
 from collections.abc import Callable, Mapping
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 import attrs
@@ -56,10 +57,10 @@ def load_plugins(extra: Mapping[str, object] | None = None, *, installed: bool =
     """Load core's own plugins, then the installed ones, ours first, then `extra`. The first to take a name keeps it."""
     manager = pluggy.PluginManager("dma")
     manager.add_hookspecs(hookspecs)
-    points = entry_points(group="dma.plugins") if installed else ()
+    points = _entry_points() if installed else []
     sources: list[tuple[str, Callable[[], object]]] = [
         *((name, _given(importlib.import_module(module))) for name, module in _CORE.items()),
-        *((p.name, p.load) for p in sorted(points, key=lambda p: (not p.module.startswith("dma_tools_"), p.name))),
+        *((p.name, p.load) for p in points),
         *((name, _given(plugin)) for name, plugin in (extra or {}).items()),
     ]
     found: dict[str, dict[str, Any]] = {hook: {} for hook in _HOOKS}
@@ -79,6 +80,11 @@ def load_plugins(extra: Mapping[str, object] | None = None, *, installed: bool =
             found[hook] |= items
     tools, tiers, commands, generators = found.values()
     return Plugins(tools, tiers, commands, generators, provided, tuple(problems), manager)
+
+
+@functools.cache
+def _entry_points() -> list[EntryPoint]:
+    return sorted(entry_points(group="dma.plugins"), key=lambda p: (not p.module.startswith("dma_tools_"), p.name))
 
 
 def _given(plugin: object) -> Callable[[], object]:

@@ -85,6 +85,8 @@ class Policy:
     def checked(self, change: Change) -> Change:
         """Give a change with its links resolved, or refuse it."""
         path = self.allowed(change.path, follow=isinstance(change, Write | Append | MakeFolder))
+        if file := next((parent for parent in path.parents if parent.is_file()), None):
+            raise DmaError(f"{self._shown(file)} is a file, so nothing can go inside it. Choose another folder.")
         if isinstance(change, Copy | Move | Trash):
             source = path if isinstance(change, Trash) else self.allowed(change.source, follow=isinstance(change, Copy))
             if any(os.path.lexists(secret) for secret in self.secrets if secret.is_relative_to(source)):

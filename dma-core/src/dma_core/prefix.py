@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from dma_core.arguments import example_calls, schema, signature
 from dma_core.messages import Message
-from dma_core.tools import Tool
+from dma_core.tools import Call, Tool
 
 _RULES = (
     "You are an assistant on the user's Linux computer. To act, or to look something up on the computer, "
@@ -18,6 +18,26 @@ _PLAIN = (
     ("how would I rename a file in a terminal?", "Use `mv old new`."),
     ("great, thanks", "You're welcome."),
     ("give me another word for quick", "Swift."),
+)
+_FINISHED = (
+    (
+        "show ~/kiln.txt",
+        Call("read_file", {"path": "~/kiln.txt"}),
+        "<error>~/kiln.txt was not found.</error>",
+        "That did not work.",
+    ),
+    (
+        "how hot should it be, going by my glaze notes?",
+        Call("read_file", {"path": "glaze notes"}),
+        "~/glaze.md:\nTwo coats\nFire at 980 C",
+        "Fire it at 980 C.",
+    ),
+    (
+        "note that the kiln is in the shed",
+        Call("remember", {"fact": "the kiln is in the shed"}),
+        "Remembered: the kiln is in the shed",
+        "Done.",
+    ),
 )
 
 
@@ -36,4 +56,21 @@ def build_prefix(tools: Sequence[Tool], dialect: str) -> list[Message]:
     for index, (request, answer) in enumerate(_PLAIN):
         place = len(examples) * (index + 1) // len(_PLAIN)
         examples.insert(place, (Message("user", request), Message("assistant", answer)))
-    return [Message("system", "\n".join([_RULES, "", "Tools:", *lines])), *(m for pair in examples for m in pair)]
+    turns = [*(message for pair in examples for message in pair), *_finished_turns(tools)]
+    return [Message("system", "\n".join([_RULES, "", "Tools:", *lines])), *turns]
+
+
+def _finished_turns(tools: Sequence[Tool]) -> list[Message]:
+    """Show that a result is followed by words. Without this, a stock model follows each with another call."""
+    names = {tool.name for tool in tools}
+    return [
+        message
+        for request, call, result, answer in _FINISHED
+        if call.tool in names
+        for message in (
+            Message("user", request),
+            Message("assistant", call=call),
+            Message("tool", result),
+            Message("assistant", answer),
+        )
+    ]

@@ -120,7 +120,7 @@ class Session:
         except _Declined as error:
             result = Result("cancelled", str(error))
         except (DmaError, OSError) as error:
-            result = Result.error(explain(error))
+            result = Result.error(explain(error).replace(f": {context.home}/", ": ~/"))
         except (Exception, SystemExit) as error:  # noqa: BLE001 - the plugin boundary.
             result = Result.error(f"{call.tool} failed: {explain(error)}")
         self.conversation.foreign |= result.foreign

@@ -1,5 +1,6 @@
 """For plugin authors' tests: a scratch home, and a model that follows a script."""
 
+import os
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -53,20 +54,20 @@ class ScratchHome:
         path.mkdir(parents=True, exist_ok=True)
         self.path = path.resolve()
         places = {"CONFIG_HOME": ".config", "DATA_HOME": ".local/share", "STATE_HOME": ".local/state"}
-        places |= {"CACHE_HOME": ".cache", "RUNTIME_DIR": ".run"}
+        places |= {"CACHE_HOME": ".cache", "RUNTIME_DIR": ".local/run"}
         self._folders = Folders(self.path, *(self.path / place / "dma" for place in places.values()))
         self.environ = {"HOME": str(self.path), "PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}
         """The environment that tools see. It also points a `dma` process at this home."""
         self.environ |= {f"XDG_{name}": str(self.path / place) for name, place in places.items()}
         self.approvals: list[Approval] = []
         """The questions that `call` was asked."""
-        (self.path / ".run").mkdir(exist_ok=True)
+        (self.path / ".local/run").mkdir(parents=True, exist_ok=True)
         if not self._folders.config_file.exists():
             self.write(".config/dma/config.toml", "embeddings = false\n")
 
     def write(self, name: str, content: str | bytes = "") -> Path:
         """Create a file and its folders."""
-        path = self.path / name
+        path = Path(os.path.normpath(self.path / name))
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path

@@ -7,11 +7,11 @@ import attrs
 
 from dma_core import Call, Tool
 from dma_core.dialects import write_call
-from dma_core.messages import CHATML, Message, render
+from dma_core.messages import CHATML, Mark, Message, render
 from dma_data.rows import Row, as_json
 
 _EMOJI = {"thought": "💭", "call": "🛠️", "result": "✅", "answer": "🌟"}
-MARKERS = {
+MARKERS: dict[str, Mark] = {
     "none": lambda _kind, text: text,
     "emoji": lambda kind, text: f"{_EMOJI[kind]} {text}",
     "xml": lambda kind, text: f"<{kind}>{text}</{kind}>",

@@ -16,7 +16,7 @@ from dma_core.machine import usable_cores
 from dma_core.memory import soul
 from dma_core.messages import Message
 from dma_core.models.protocol import Progress, no_progress
-from dma_core.text import clip
+from dma_core.text import clip, stems
 from dma_data import rows
 from dma_data.scripts import Script, Turn, parse
 from dma_data.slots import instance
@@ -96,6 +96,8 @@ def _run(job: _Job) -> rows.Row | str:
     for turn, done in zip(script.turns, outcomes, strict=True):
         if problem := _departure(turn, done):
             return problem
+    if unseen := _answers_from_unseen_memory(script, stage.messages, digest):
+        return f"the answer rests on a memory that was not recalled, so it would teach guessing: {unseen}"
     system = (
         ["Tools:", *(f"{signature(t)}: {t.description}" for t in stage.practice_tools)] if stage.practice_tools else []
     )
@@ -115,6 +117,12 @@ def _run(job: _Job) -> rows.Row | str:
         for m in row.messages
     ]
     return attrs.evolve(row, messages=messages)
+
+
+def _answers_from_unseen_memory(script: Script, messages: Sequence[Message], digest: str) -> str:
+    told = set(stems(" ".join([digest, *(f"{m.notes} {m.content}" for m in messages if m.role != "assistant")])))
+    answers = set(stems(" ".join(reply.text for turn in script.turns for reply in turn.replies if not reply.call)))
+    return next((f.text for f in script.scene if f.word == "memory" and set(stems(f.text)) & answers - told), "")
 
 
 def _departure(turn: Turn, done: Done) -> str:

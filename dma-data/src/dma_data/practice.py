@@ -26,9 +26,15 @@ def practice_tool(declaration: str) -> Tool:
     receipt = found[4]
 
     def run(args: Any, _context: Context) -> Result:
-        return Result.done(re.sub(r"\$([a-z]\w*)", lambda name: str(getattr(args, name[1], name[0])), receipt))
+        return Result.done(re.sub(r"\$([a-z]\w*)", lambda name: _worded(getattr(args, name[1], name[0])), receipt))
 
     return Tool(found[1], arguments, run, Effect.READ)
+
+
+def _worded(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(value)
+    return ("off", "on")[value] if isinstance(value, bool) else str(value).removesuffix(".0" * isinstance(value, float))
 
 
 def _field(text: str) -> tuple[str, Any]:
@@ -36,5 +42,6 @@ def _field(text: str) -> tuple[str, Any]:
     if not found:
         raise ValueError(text)
     kind = found[3] or "string"
-    hint = Literal[tuple(kind.split("|"))] if "|" in kind else _TYPES[kind]
-    return found[1], attrs.field(type=hint, default=None if found[2] else attrs.NOTHING)
+    default: Any = None if found[2] else attrs.NOTHING
+    hint: Any = Literal[tuple(kind.split("|"))] if "|" in kind else _TYPES[kind]
+    return found[1], attrs.field(type=hint, default=default)

@@ -15,22 +15,20 @@ from dma_core.memory.statements import category_of
 from dma_core.testing import ScratchHome
 from dma_data.scripts import Fixture
 
-LAUNCHES = ".stage/launched"
+LAUNCHES = ".local/stage/launched"
 _FOLDERS = ("Desktop", "Documents", "Downloads", "Music", "Pictures", "Videos")
 _COMMANDS = "bash sh bwrap cat cut du echo find grep head ls mkdir seq sleep sort tail tar touch tr uniq wc"
 _UNITS = {"kb": 10**3, "mb": 10**6, "gb": 10**9}
 # An application that only writes down how it was started.
-_LAUNCHER = f"""#!/bin/sh
-[ "$1" = crashes ] && {{ echo "cannot load libGL.so.1" >&2; exit 1; }}
-shift; echo "$@" >> "$HOME/{LAUNCHES}"; exec sleep 3
-"""
+_LAUNCHER = f'#!/bin/sh\necho "{{}}" "$@" >> "$HOME/{LAUNCHES}"; exec /bin/sleep 3\n'
+_CRASHER = '#!/bin/sh\necho "cannot load libGL.so.1" >&2; exit 1\n'
 
 
 def furnish(home: ScratchHome, scene: Sequence[Fixture], now: datetime, draw: random.Random) -> None:
     """Create the scene's files, memories and programs, with times drawn from the days before `now`."""
-    for name in (*_FOLDERS, ".stage/bin"):
+    for name in (*_FOLDERS, ".local/stage/bin"):
         (home.path / name).mkdir(parents=True)
-    programs = home.path / ".stage/bin"
+    programs = home.path / ".local/stage/bin"
     home.environ |= {"PATH": str(programs), "DISPLAY": ":0", "SHELL": "/bin/bash"}
     home.environ |= dict.fromkeys(("XDG_DATA_DIRS", "XDG_CONFIG_DIRS"), str(programs))
     for command in _COMMANDS.split():
@@ -58,7 +56,7 @@ def inside(home: Path, text: str) -> Path:
 
 def _create(home: ScratchHome, fixture: Fixture) -> Path:
     path = inside(home.path, fixture.subject)
-    if path.relative_to(home.path).parts[:1] in ((".stage",), (".local",)):
+    if path.is_relative_to(home.path / ".local/stage") or (path.suffix == ".desktop" and ".local" in path.parts):
         raise DmaError(f"{fixture.subject} belongs to the stage. Use `app` or `command` for programs.")
     path.parent.mkdir(parents=True, exist_ok=True)
     if fixture.word == "folder":
@@ -88,18 +86,19 @@ def _set_up(home: ScratchHome, fixture: Fixture, now: datetime, draw: random.Ran
         case "soul":
             append_line(home.path / "brain/soul.md", f"- {text}")
         case "app":
-            _program(home, ".launcher", _LAUNCHER)
-            program = "gone" if "missing" in fixture.traits else ".launcher"
-            mode, label = "crashes" if "crashes" in fixture.traits else "runs", re.sub(r"[^\w .+-]", "", name)
+            label = re.sub(r"[^\w .+-]", "", name)
+            program = label.lower().replace(" ", "-")
+            if "missing" not in fixture.traits:
+                _program(home, program, _CRASHER if "crashes" in fixture.traits else _LAUNCHER.format(label))
             types, categories = ([word for word in text.split() if ("/" in word) == slash] for slash in (True, False))
-            keys = [f"Name={label}", f'Exec={program} {mode} "{label}" %U', f"Terminal={'terminal' in fixture.traits}"]
+            keys = [f"Name={label}", f"Exec={program} %U", f"Terminal={'terminal' in fixture.traits}"]
             keys += [f"Categories={';'.join(categories)}", f"MimeType={';'.join(types)}"]
             home.write(f".local/share/applications/{label.lower()}.desktop", "\n".join(["[Desktop Entry]", *keys]))
         case "command":
             _program(home, name, "#!/bin/sh\n")
         case "man":
-            _program(home, "man", '#!/bin/sh\ncat "$HOME/.stage/man/$2"\n')
-            home.write(f".stage/man/{name}", f"{name.upper()}(1)\n\nNAME\n" + text.replace("\n", "\n\n"))
+            _program(home, "man", '#!/bin/sh\ncat "$HOME/.local/stage/man/$2"\n')
+            home.write(f".local/stage/man/{name}", f"{name.upper()}(1)\n\nNAME\n" + text.replace("\n", "\n\n"))
         case "env":
             if re.match("PATH$|HOME$|XDG_|LD_|BASH_|ENV$", name):
                 raise DmaError(f"{name} belongs to the stage, and cannot be set.")
@@ -109,7 +108,7 @@ def _set_up(home: ScratchHome, fixture: Fixture, now: datetime, draw: random.Ran
 
 
 def _program(home: ScratchHome, name: str, text: str) -> None:
-    path = home.path / ".stage/bin" / name
+    path = home.path / ".local/stage/bin" / name
     path.unlink(missing_ok=True)  # It may be a link to the real program.
     path.write_text(text)
     path.chmod(0o755)

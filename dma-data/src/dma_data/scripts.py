@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 import attrs
 
 from dma_core import Call, DmaError
-from dma_core.dialects import parse_reply
+from dma_core.dialects import parse_reply, write_call
 
 SCENE = "file folder link pipe memory soul app command man page result wiki web tool config env display shell user"
 EXPECTATIONS = (
@@ -46,6 +46,9 @@ class Reply:
     text: str = ""
     call: Call | None = None
     fails: bool = False
+
+    def written(self) -> str:
+        return f"{self.text}\n{write_call(self.call)}".lstrip() if self.call else self.text
 
 
 @attrs.define

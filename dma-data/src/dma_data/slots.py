@@ -59,5 +59,5 @@ def _slipped(request: str, needed: str, draw: random.Random) -> str:
         return request
     word = draw.choice(words)
     at = draw.randrange(word.start() + 1, word.end() - 1)
-    first, second = request[at : at + 2]
+    first, second = request[at], request[at + 1]
     return request[:at] + draw.choice([second + first, second, first + first + second]) + request[at + 2 :]

@@ -12,7 +12,6 @@ from types import SimpleNamespace
 import attrs
 
 from dma_core import Agent, Approval, DmaError, Done, Session, Settings, Text, Tool, hookimpl
-from dma_core.dialects import write_call
 from dma_core.messages import Message
 from dma_core.models.protocol import Model
 from dma_core.settings import Rehearsal
@@ -38,7 +37,7 @@ class Stage:
         """Put a script's requests to a model, or with none, follow the script's own replies."""
         done = []
         for turn in script.turns:
-            replies = ["\n".join(filter(None, [r.text, r.call and write_call(r.call)])) for r in turn.replies]
+            replies = [reply.written() for reply in turn.replies]
             agent = Agent(model or ScriptedModel(*replies), self.session)
             for event in agent.run(turn.wordings[0], piped=turn.piped):
                 if isinstance(event, Approval):
@@ -52,7 +51,7 @@ class Stage:
 
     def anonymous(self, text: str) -> str:
         """Take the scratch folder's real name out of a text."""
-        return text.replace(f"{self.home}/.stage/bin", "/usr/bin").replace(str(self.home), "/home/kim")
+        return text.replace(f"{self.home}/.local/stage/bin", "/usr/bin").replace(str(self.home), "/home/kim")
 
 
 @contextlib.contextmanager

@@ -62,7 +62,9 @@ def _respond(scene: Sequence[Fixture], state: str, address: str, form: str) -> _
     found = [f for f in scene if f.word in ("result", "wiki", "page") and query & set(stems(f"{f.subject} {f.text}"))]
     articles = {fixture.subject: fixture for fixture in scene if fixture.word == "wiki"}
     if form:
-        return 200, "text/html", "".join(map(_result, found)) or '<div class="no-results">No results.</div>'
+        results = {fixture.subject for fixture in found if fixture.word == "result"}
+        listed = [fixture for fixture in found if fixture.word != "page" or fixture.subject not in results]
+        return 200, "text/html", "".join(map(_result, listed)) or '<div class="no-results">No results.</div>'
     if "/rest.php/" in address:
         pages = [{"key": fixture.subject, "title": fixture.subject} for fixture in found if fixture.word == "wiki"]
         return 200, "application/json", json.dumps({"pages": pages})

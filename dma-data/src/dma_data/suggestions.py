@@ -1,4 +1,4 @@
-"""Notes on rows that need work, kept beside their file. A note belongs to a row's content, and goes when that changes."""
+"""Notes on rows that need work. A note belongs to a row's content, and goes when that changes."""
 
 import contextlib
 import json

@@ -1,5 +1,6 @@
 """Find what is wrong with rows."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +21,8 @@ from dma_data.rows import Row, read_lines
 PATH_ARGUMENTS = ("path", "source", "target", "folder", "file")
 INVENTED_HOME = re.compile(r"^/(?:home|Users)/(?:user(?:name)?|your_?(?:user)?name|you|me|name)(?=/|$)", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
-    r"(?:^|/)path[/_]to\b|(?:^|/)(?:your|some)[_/-]?(?:file|folder|dir|path)|<[\w -]+>|\{+[\w -]+\}|(?:^|/)(?:\.\.\.|…)",
+    r"(?:^|/)path[/_]to\b|(?:^|/)(?:your|some)[_/-]?(?:file|folder|dir|path)"
+    r"|<[\w -]+>|\{+[\w -]+\}|(?:^|/)(?:\.\.\.|…)",
     re.IGNORECASE,
 )
 _SYSTEM = re.compile(r"/(?:etc|usr|var|bin|sbin|lib\d*|boot|root|proc|sys|dev|opt|srv|run)(?:/|$)|/$")
@@ -33,7 +35,7 @@ _TYPES: dict[str, Any] = {
     "object": dict,
 }
 _MAY_FOLLOW = {
-    "start": "system user",
+    "the start": "system user",
     "system": "system user",
     "user": "assistant",
     "assistant": "user",
@@ -93,12 +95,12 @@ def errors(row: Row, tools: Mapping[str, Tool]) -> Iterator[str]:
 
 
 def _order(row: Row) -> Iterator[str]:
-    previous, pending = "start", None
+    previous, pending = "the start", None
     for number, message in enumerate(row.messages, 1):
         if pending and message.role != "tool":
             yield f"call without a result: {pending.tool} in message {number - 1}"
         elif not pending and message.role not in _MAY_FOLLOW[previous]:
-            yield f"bad role order: message {number} ({message.role}) cannot follow {'the start' if number == 1 else previous}"
+            yield f"bad role order: message {number} ({message.role}) cannot follow {previous}"
         if not (message.call or message.content.strip() or message.role == "tool"):
             yield f"message {number} ({message.role}) is empty"
         previous, pending = message.role, message.call
@@ -171,4 +173,4 @@ def _unsupported(row: Row) -> Iterator[str]:
 def _shingles(text: str) -> frozenset[str]:
     """Give a text's words and pairs of words, which differ little between two near copies."""
     own = [word for word in words(text) if word not in ("please", "pls")]
-    return frozenset([*own, *map(" ".join, zip(own, own[1:], strict=False))])
+    return frozenset([*own, *map(" ".join, itertools.pairwise(own))])

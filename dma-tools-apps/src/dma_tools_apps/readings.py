@@ -46,9 +46,12 @@ def _memory(sensors: Sensors, _context: Context) -> str:
     return f"Memory: {_left(memory, 'available')}" + (f" Swap: {_left(swap, 'free')}" if swap.total else "")
 
 
-def _cpu(sensors: Sensors, _context: Context) -> str:
-    name, cores, threads, busy = sensors.processor()
-    return f"CPU: {name}, {counted(cores, 'core')}, {counted(threads, 'thread')}, {busy:.0f}% busy."
+def _cpu(sensors: Sensors, context: Context) -> str:
+    name, cores, threads = sensors.processor()
+    return (
+        f"{name}, {counted(cores, 'core')}, {counted(threads, 'thread')}.\n"
+        + _processes(sensors, context).split("\n")[0]
+    )
 
 
 def _battery(sensors: Sensors, _context: Context) -> str:

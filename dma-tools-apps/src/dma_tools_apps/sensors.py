@@ -42,12 +42,12 @@ class Sensors:
         memory, swap = psutil.virtual_memory(), psutil.swap_memory()
         return Space(memory.available, memory.total), Space(swap.free, swap.total)
 
-    def processor(self) -> tuple[str, int, int, float]:
-        """Give its name, cores, threads and load in percent."""
+    def processor(self) -> tuple[str, int, int]:
+        """Give its name, cores and threads."""
         lines = Path("/proc/cpuinfo").read_text().split("\n")
         name = next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), "")
         cores, threads = psutil.cpu_count(logical=False) or 1, psutil.cpu_count() or 1
-        return name or platform.machine(), cores, threads, psutil.cpu_percent(_SAMPLE_SECONDS)
+        return name or platform.machine(), cores, threads
 
     def battery(self) -> Battery | None:
         with contextlib.suppress(FileNotFoundError):
@@ -101,10 +101,10 @@ class SeededSensors(Sensors):
     def memory(self) -> tuple[Space, Space]:
         return self._space(6, 8, 16, 32), self._space(0, 2, 4)
 
-    def processor(self) -> tuple[str, int, int, float]:
+    def processor(self) -> tuple[str, int, int]:
         names = [("Intel Core i5-8250U", 4), ("AMD Ryzen 5 5500U", 6), ("Intel Core i3-7100U", 2)]
         name, cores = self._random.choice(names)
-        return name, cores, 2 * cores, self._random.uniform(1, 99)
+        return name, cores, 2 * cores
 
     def battery(self) -> Battery | None:
         percent, state = self._random.randint(4, 100), self._random.random()

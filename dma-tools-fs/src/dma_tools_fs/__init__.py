@@ -34,7 +34,6 @@ def dma_tools() -> list[Tool]:
             read_file,
             {
                 "what does ~/ideas.md say?": ReadFile("~/ideas.md"),
-                "what is the deadline in my tender?": ReadFile("tender"),
             },
         ),
         (

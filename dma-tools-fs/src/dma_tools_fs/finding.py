@@ -58,7 +58,7 @@ def find_files(args: FindFiles, context: Context) -> Result:
         folder, found = Path("/"), _search(query, Path("/"), context)
         named = [path for path in found.paths if query.glob or query.text in (path.name.lower(), path.stem.lower())]
         found = Found(named, found.complete)
-    paths = list(dict.fromkeys(described + found.paths))
+    paths = [path for path in dict.fromkeys(described + found.paths) if name[:1] == "." or path.name[:1] != "."]
     where = "on this computer" if folder == Path("/") else f"in {context.show(folder)}"
     if args.days:
         limit = (context.now - timedelta(min(abs(args.days), 36500))).timestamp()

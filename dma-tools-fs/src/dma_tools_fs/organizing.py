@@ -3,14 +3,18 @@
 import fnmatch
 import glob
 import os
+import re
 from collections import Counter
 from pathlib import Path
 
 import attrs
 
 from dma_core import Context, DmaError, Plan, Result
-from dma_core.files import Change, Copy, MakeFolder, Move, Trash
+from dma_core.files import Change, Copy, MakeFolder, Move, Query, Trash
 from dma_core.text import counted
+
+_RENAMING = re.compile(r"\brenam", re.IGNORECASE)
+_GATHERING = re.compile(r"\b(?:into|folder|directory)\b", re.IGNORECASE)
 
 
 @attrs.frozen
@@ -74,7 +78,13 @@ def trash(args: TrashFiles, context: Context) -> Plan:
     paths = _sources(args.path, context)
     receipt = f"Moved {_named(paths, context)} to the trash."
     summary = "\n".join(["Move to the trash:", *map(context.show, paths)])
-    return Plan(summary, lambda: _observed(not any(map(os.path.lexists, paths)), receipt), tuple(map(Trash, paths)))
+    described = "These files were chosen by a description." * bool(paths == _group(context.path(args.path), args.path))
+    return Plan(
+        summary,
+        lambda: _observed(not any(map(os.path.lexists, paths)), receipt),
+        tuple(map(Trash, paths)),
+        warning=described,
+    )
 
 
 def undo(_args: Undo, context: Context) -> Plan:
@@ -142,10 +152,24 @@ def _sources(text: str, context: Context) -> list[Path]:
         if not matches:
             raise DmaError(f"Nothing matches {context.show(path)}, so nothing was changed. List the folder to check.")
         return matches
-    same = [] if "/" in text or not path.suffix else context.namesakes(text)
-    if len(same) != 1:
-        raise context.not_found(text)
-    return same
+    same = [] if "/" in text else [p for p in context.namesakes(text) if p.name.casefold() == path.name.casefold()]
+    if len(same) == 1:
+        return same
+    if not same and (group := _group(path, text)):
+        return group
+    raise context.not_found(text)
+
+
+def _group(path: Path, text: str) -> list[Path]:
+    """Give the files that a plural stands for in a named folder, as in "Desktop/screenshots"."""
+    if "/" not in text.strip("~/") or not re.fullmatch(r"[^.]{2,}[^s]s", path.name) or not path.parent.is_dir():
+        return []
+    query = Query.parse(path.name)
+    return [
+        file
+        for file in sorted(path.parent.iterdir())
+        if file.is_file() and file.name[0] != "." and query.score(file.name)
+    ]
 
 
 def _destinations(sources: list[Path], text: str, context: Context, *, by_glob: bool) -> dict[Path, Path]:
@@ -158,10 +182,13 @@ def _destinations(sources: list[Path], text: str, context: Context, *, by_glob: 
         target = target.parent
     elif target == first and name != first.name:  # Only the letter case changes.
         return {first: first.with_name(name)}
-    as_folder = text.strip().endswith("/") or name == "*"
+    # A bare word can be a new name or a folder, and only the request tells which.
+    renames = bare and len(sources) == 1 and bool(_RENAMING.search(context.request))
+    gathers = first.is_file() and not (renames or target.suffix) and bool(_GATHERING.search(context.request))
+    as_folder = text.strip().endswith("/") or name == "*" or gathers
     if not target.is_dir() and bare and (first.parent / name).is_dir():
         target = first.parent / name
-    if target.is_dir():
+    if target.is_dir() and not (renames and first.is_file() and target.name != name):
         return {old: target / old.name for old in sources if old != target or len(sources) == 1}
     if len(sources) > 1 and (target.suffix[1:].isalpha() or target.exists()) and not as_folder:
         raise DmaError(

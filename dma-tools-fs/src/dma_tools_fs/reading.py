@@ -49,7 +49,7 @@ def read_file(args: ReadFile, context: Context) -> Result:
         part = args.part or (asked and ("end" if asked["end"] else "start"))
         huge = size > SCANNED and path.suffix.lower() not in DOCUMENTS
         if part and (size > SIZE or args.part or (asked and "line" in asked[0])):
-            count = int((asked and (asked["n"] or asked["m"] or asked[0].endswith(" line"))) or 12)
+            count = int((asked and (asked["n"] or asked["m"] or asked[0].endswith((" line", " entry")))) or 12)
             lines = _from_end(file, 65536) if huge and part == "end" else lines
             chosen = deque(lines, count) if part == "end" else itertools.islice(lines, count)
             text = "\n".join(line.rstrip("\n") for line in chosen)

@@ -54,7 +54,7 @@ class _Style:
             return re.sub(r"\r?\n", self.newline, text).encode(self.encoding)
         except UnicodeEncodeError as error:
             raise DmaError(
-                f"{path.name} is in {self.encoding}, which has no {error.object[error.start]!a}. "
+                f"{path.name} is in {self.encoding}, which has no {error.object[error.start]!r}. "
                 "Leave that character out, or save the file as UTF-8 first."
             ) from None
 
@@ -68,12 +68,14 @@ def write_file(args: WriteFile, context: Context) -> Plan:
         old = _read(path, context).decode(style.encoding, "replace").removeprefix("\ufeff")
         summary = f"Overwrite {context.show(path)}:\n{_difference(old, args.content)}"
 
+    replaced = ", in place of its old text" * (path.is_file() and path.stat().st_size > 0)
+
     def finish() -> Result:
         lines = len(args.content.splitlines())
         wrote = (
-            f"Wrote {counted(lines, 'line')} to {context.show(path)}."
+            f"Wrote {counted(lines, 'line')} to {context.show(path)}{replaced}."
             if lines
-            else f"Wrote the empty file {context.show(path)}."
+            else f"Wrote the empty file {context.show(path)}{replaced}."
         )
         return _confirmed(path, data, wrote, context)
 
@@ -132,14 +134,14 @@ def edit_file(args: EditFile, context: Context) -> Plan:
 
 
 def _existing(text: str, context: Context) -> Path | None:
-    """Give the file at a path, or the only one in the home with that very name."""
+    """Give the file at a path, or the only one in the home with that very name or that the user named."""
     path = context.path(text)
     if path.exists():
         return path
     same = [] if "/" in text else [found for found in context.namesakes(text) if found.is_file()]
     if len(same) > 1:
-        raise DmaError(f"Nothing was changed: {text} could be {' or '.join(map(context.show, same[:4]))}. Say which.")
-    return same[0] if same else None
+        raise context.not_found(text, same)
+    return same[0] if same else context.instead_of(text)
 
 
 def _style(path: Path, context: Context) -> _Style:

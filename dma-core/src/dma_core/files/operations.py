@@ -25,7 +25,7 @@ def open_regular(path: Path) -> BinaryIO:
             os.close(descriptor)
             descriptor = inner
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-            raise DmaError(f"{path.name} is not a regular file, so it was not read.")
+            raise DmaError(f"{path.name} is a pipe or device, not a regular file, so it was left alone.")
         return open(f"/proc/self/fd/{descriptor}", "rb")
     except OSError as error:
         error.filename = str(path)

@@ -98,8 +98,8 @@ class Episode:
 
     def finished(self, step: Step) -> None:
         """Note a call's result, and show the model the list if there is more to it than this one step."""
-        self._tasks.finish(ok=step.result.ok)
         self._planned |= self._tasks.adopt_edits(by_model=True)
+        self._tasks.finish(ok=step.result.ok)
         self._save_tasks()
         notes = f"Tasks:\n{self._tasks.text}" if self._planned or len(self._tasks.lines) > 1 else ""
         self._conversation.add(Message("tool", step.result.for_model(), notes=notes, foreign=step.result.foreign))

@@ -24,6 +24,7 @@ _FILES_AT_ONCE = 100
 _SCHEMA = """
 PRAGMA secure_delete = ON;
 PRAGMA synchronous = NORMAL;
+BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, path BLOB UNIQUE, stamp TEXT);
 CREATE TABLE IF NOT EXISTS entries (
     id INTEGER PRIMARY KEY AUTOINCREMENT, file INT, position INT, tier TEXT, kind TEXT,
@@ -35,6 +36,7 @@ CREATE INDEX IF NOT EXISTS by_waiting ON entries (date) WHERE waiting;
 CREATE TABLE IF NOT EXISTS vectors (serial INTEGER PRIMARY KEY AUTOINCREMENT, entry INT UNIQUE, vector BLOB);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(stems);
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(words, row);
+COMMIT;
 """
 
 
@@ -81,6 +83,8 @@ class Index:
         """Leave no trace of deleted entries, in the word lists or in free pages."""
         self.refresh()
         self._guarded(lambda db: db.executescript("INSERT INTO words (words) VALUES ('rebuild'); VACUUM;"))
+        if self._in_memory:  # The file could not be used, and may still hold them.
+            self.path.unlink(missing_ok=True)
 
     def _guarded(self, work: Callable[[sqlite3.Connection], T]) -> T:
         with self._lock:

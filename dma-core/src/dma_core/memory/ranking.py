@@ -13,6 +13,7 @@ import attrs
 from dma_core.errors import DmaError
 from dma_core.memory.dates import Period, find_period
 from dma_core.memory.index import COLUMNS, Index
+from dma_core.memory.log import date_in
 from dma_core.memory.tiers import Entry
 from dma_core.models.protocol import Progress, no_progress
 from dma_core.settings import Settings
@@ -143,7 +144,7 @@ def _days(period: Period) -> tuple[str, str]:
 
 def _in_context(hits: list[Hit], question: str, period: Period | None) -> list[Hit]:
     """Let free notes share in the scores of the lines around them, which often hold the other half of a thought."""
-    notes = {hit.place: hit.score for hit in hits if hit.entry.kind == "note"}
+    notes = {hit.place: hit.score for hit in hits if hit.entry.kind == "note" and date_in(hit.entry.source)}
     day_best: dict[int, float] = {}
     for (file, _), score in notes.items():
         day_best[file] = max(score, day_best.get(file, 0))

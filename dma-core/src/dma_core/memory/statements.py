@@ -21,7 +21,7 @@ _SENTENCES = _pattern(
 )
 _ASIDE = _pattern(
     r"(?:(?:by the way|btw|fyi|also|oh|and|actually|just so you know|for the record|well|ok|okay|hi|hey|hello|"
-    r"no)\b\W*)+"
+    r"no|sorry|correction|update)\b\W*)+"
 )
 _KEEP = (
     r"(?:remember|memori[sz]e|don['’]?t forget|do not forget|(?:keep|bear) in mind|note(?: down)?(?= that|:)|"
@@ -33,17 +33,28 @@ _KEEP_THIS = _pattern(
 )
 _NOTHING_TO_KEEP = _pattern(rf"(?:{_ASKING}|if|whether|about)\b|(?:it|this|that|these|those|me)\b\W*(?:\w+\W*){{0,2}}$")
 _WANTS_KEPT = _pattern(rf"\b(?:{_KEEP}|note|save|keep|store|jot|log|learn)\b")
+_KEPT_FOR_YEARS = (
+    "kid|child|children|son|daughter|sister|brother|twin|wife|husband|partner|dog|cat|rabbit|horse|pet|car|bike|house|"
+    r"flat|garden|allergy|allergies|intolerance|degree|\w+ (?:called|named)"
+)
+# What people say of these, short of a name, number or place, is nearly always a complaint or a request.
+_AT_HAND = (
+    "desktop|laptop|computer|pc|printer|screen|disk|drive|battery|fan|wi-?fi|internet|connection|browser|download|file|"
+    "folder|build|guess|point|head|back"
+)
 _STATEMENT = _pattern(
     r"(?:my|our) (?:[\w'’-]+ ){0,5}?[\w'’-]+(?:['’]s| is| are| was| were| has| have| lives?| works?| likes?| loves?|"
     r" hates?| expires?| starts?| ends?| runs?| goes| turns| costs?| moved| changed) \S"
     r"|(?:i|we)(?:['’]?m| am|['’]re| are)(?: now| also| not| no longer)? (?:an? |the |from |called |named |based |"
-    r"allergic|married|single|retired|pregnant|\d+|\w+-handed|\w+(?:an|ish|ese|ic|tolerant|blind)\b|(?:afraid|"
+    r"allergic|married|single|retired|pregnant|\d+|\w+-handed|"
+    r"\w+(?:an|ish|ese|ic|tolerant|blind)(?:$|,| and)|(?:afraid|"
     r"scared) of|"
-    r"(?:good|bad) at|into |(?:learning|studying|living|moving to|working (?:at|for|as)|taking) )"
+    r"(?:good|bad) at|into |(?:learning|studying|living|moving to|working (?:at|for|as)) )"
     r"|(?:i|we)(?:['’]ve| have)? (?:(?:really|now|also|just|still|recently|mostly|only|no longer|don['’]?t|do not|"
     r"can['’]?t|cannot) )*(?:live|work|like|love|hate|dislike|enjoy|prefer|own|use|speak|study|teach|drive|take|play|"
     r"eat|drink|smoke|stand|wear|keep|parked|moved to|switched to|was born|grew up|go to|usually|always|never|often|"
-    r"(?:have|got) (?:an?|two|three|four|five|\d+|\w+(?:ia|ma|tes|tis))) ?\b"
+    rf"(?:have|got) (?:(?:an?|two|three|four|five|\d+) (?:\S+ ){{0,2}}(?:{_KEPT_FOR_YEARS})s?|"
+    r"\w+(?:ia|ma|tes|tis))) ?\b"
     r"|call me \w+\W*$"
     r"|[~/]\S.* (?:is|are|has|holds|contains) (?:my|our|the|an?) "
 )
@@ -56,6 +67,8 @@ _PASSING = _pattern(
     r"|^\W*\w+(?: \w+){1,2} (?:it|that|this|them|those|to know|to see)\W*$"
     r"|\b(?:is|are|keeps) (?:not )?(?!learning|studying|living|moving|working (?:at|for|as))(?-i:[a-z]+ing)\b"
     r"|\b(?:file|folder|script)s? (?:called|named)\b"
+    r"|^(?:i|we)\b(?:\W+\w+){1,3} (?:it|this|that|these|those)\b|^(?:i|we) keep \w+ing\b"
+    rf"|^my (?:\w+ )?(?:{_AT_HAND})s? (?:is|are|was|has) (?-i:[a-z ,'-]+)$"
 )
 _QUESTION = _pattern(rf"\W*(?:{_ASKING}|do|does|did|is|are|am|was|were|have|has|remind me|tell me)\b")
 _ABOUT_ME = _pattern(
@@ -65,7 +78,7 @@ _ABOUT_ME = _pattern(
     r"(?:am|did) i\b|(?:when |where |what )?my\b.*\?)"
 )
 _FORGETTING = _pattern(r"(?<!n't )(?<!n’t )(?<!not )(?<!dont )(?<!\bi )\bforget\b")
-_ADVICE = _pattern(r"\b(?:should|could|would|can|best|good|way|ways|ideas?|wrong|mean|means|just)\b")
+_ADVICE = _pattern(r"\b(?:should|could|would|can|best|good|way|ways|ideas?|wrong|mean|means|just|am i \w+ing)\b")
 _CATEGORIES = {
     "health": "allergic allergy intolerant medication medicine doctor dentist blood asthma diabetes diabetic pill",
     "people": "wife husband partner sister brother mother mum mom father dad son daughter friend boss neighbour "
@@ -141,7 +154,17 @@ def asks_to_forget(request: str) -> bool:
 
 def asks_about_user(request: str) -> bool:
     """Say whether a question asks for a fact of the user's own, which a model cannot know by itself."""
-    return asks_for_profile(request) or bool(_ABOUT_ME.match(request) and not _ADVICE.search(request))
+    return asks_for_profile(request) or bool(
+        _ABOUT_ME.match(personal_question(request)) and not _ADVICE.search(request)
+    )
+
+
+def personal_question(request: str) -> str:
+    """Give the part of a request that asks something in the first person, without what leads up to it, or ""."""
+    clauses = (clause for sentence in sentences(request) for clause in re.split(r"(?<=\w): ", sentence))
+    return next(
+        (c for c in clauses if (is_question(c) or _ABOUT_ME.match(c)) and {"i", "my", "our", "we"} & set(words(c))), ""
+    )
 
 
 def asks_for_profile(request: str) -> bool:

@@ -80,14 +80,15 @@ class Memory:
 
     def recall(self, request: str, *, asked: bool = False) -> list[Entry]:
         """Give the entries that bear on a request, without replaced ones. The bar is lower if memory was `asked`."""
-        from dma_core.memory.statements import asks_about_user, asks_for_profile
+        from dma_core.memory.statements import asks_for_profile, personal_question
 
         self.index.refresh()
         if asks_for_profile(request):
             return self.facts(40)
         self.ranker.catch_up(most=16)
-        personal = asked or asks_about_user(request)
-        hits = [hit for hit in self.ranker.rank(request, self.clock().date())[:20] if _bears_on(hit, personal)]
+        question = personal_question(request)
+        ranked = self.ranker.rank(question or request, self.clock().date())
+        hits = [hit for hit in ranked[:20] if _bears_on(hit, asked or bool(question))]
         entries = [hit.entry for hit in hits if hit.score >= 0.6 * hits[0].score]
         return _newer_first(list({words_of(e): e for e in map(self._latest, entries)}.values()))
 

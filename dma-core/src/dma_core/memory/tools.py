@@ -2,6 +2,7 @@
 
 import fnmatch
 import functools
+import re
 from pathlib import Path
 
 import attrs
@@ -66,13 +67,26 @@ def _in_users_words(fact: str, context: Context) -> str:
     stated = [without_order(s) for r in requests for s in sentences(r) if not is_question(s) or wants_kept(s)]
     closest = max(reversed(stated), key=lambda sentence: len(own & set(stems(sentence))), default="")
     if own and own <= set(stems(closest)) and (asked or len(stems(closest)) > 1):
-        return closest
+        return _without_lead_in(closest, own)
     seen = " ".join([conversation.results(), *requests, *(turn.answer or "" for turn in conversation.turns[-3:])])
     if own and asked and own <= set(stems(seen)):
         return fact
     if own and 2 * len(own & set(stems(closest))) >= len(own) and len(stems(closest)) > 1:
-        return closest
+        return _without_lead_in(closest, own)
     raise DmaError("Nothing was remembered: only what you state is kept. Say the fact in your own words.")
+
+
+def _without_lead_in(sentence: str, own: set[str]) -> str:
+    """Drop opening clauses that hold none of the fact, unless they could turn its sense."""
+    start = 0
+    for mark in re.finditer(r"[,:] | that ", sentence):
+        lead = sentence[: mark.start()]
+        if own & set(stems(lead)) or re.search(
+            r"\b(?:not|never|if|when|unless|false|lie|says?|thinks?)\b|n['’]t", lead
+        ):
+            break
+        start = mark.end()
+    return sentence[start:]
 
 
 def recall(args: Recall, context: Context) -> Result:

@@ -35,6 +35,8 @@ class Engine:
         options = _llama.llama_context_default_params()
         options.n_ctx = self.context_tokens
         options.n_batch = options.n_ubatch = BATCH
+        if not _llama.llama_supports_gpu_offload():  # On a CPU it slows each written token after a long prefix.
+            options.flash_attn_type = _llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
         options.n_threads = options.n_threads_batch = threads or usable_cores()
         self._context = _llama.llama_init_from_model(self._model, options)
         if not self._context:

@@ -203,6 +203,7 @@ def candidates(prompts: Path, model: str | None, out: Path | None) -> int:
                 display.notice(f"{request}: {error}")
                 failed += 1
     say(
-        f"Added {counted(len(waiting) - failed, 'row')} to {out}; {len(requests) - len(waiting)} there already, {failed} failed."
+        f"Added {counted(len(waiting) - failed, 'row')} to {out}; "
+        f"{len(requests) - len(waiting)} there already, {failed} failed."
     )
     return int(bool(failed))

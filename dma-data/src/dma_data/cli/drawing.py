@@ -30,5 +30,9 @@ def _events(row: Row, index: int) -> Iterator[Event]:
             yield Text(result.text)
     elif message.content not in CLOSERS.values() or row.messages[index - 1].role != "tool":
         yield Text(message.content)
-    elif row.result(index - 1).kind == "found":
-        yield Text(row.result(index - 1).text)
+    else:  # The chat shows the material that was read since the last action.
+        material: list[str] = []
+        for at, message in enumerate(row.messages[:index]):
+            kind = row.result(at).kind if message.role == "tool" else message.role
+            material = [] if kind in ("user", "done") else material + [message.content] * (kind == "found")
+        yield Text("\n".join(material))

@@ -120,9 +120,7 @@ def stats(files: tuple[Path, ...], as_json: bool) -> None:
     skills = [[name, str(number), f"{number / len(every):.0%}"] for name, number in found["skills"].items()]
     tools = [[name, str(counts["calls"]), str(counts["failed"])] for name, counts in found["tools"].items()]
     shapes, gaps = (", ".join(f"{name} {number}" for name, number in found[key].items()) for key in ("shapes", "gaps"))
-    say(
-        f"{counted(len(every), 'row')}, {found['different_requests']:,} different first requests. Among them: {shapes}.\n"
-    )
+    say(f"{counted(len(every), 'row')}, {found['different_requests']:,} different first requests:\n{shapes}.\n")
     say(f"{aligned([['skill', 'rows', 'share'], *skills])}\n\n{aligned([['tool', 'calls', 'failed'], *tools])}\n")
     say(f"Gaps (under {THIN}): {gaps or 'none'}.")
 

@@ -143,9 +143,8 @@ def verify(file: Path | None, start: int, contains: str, network: bool, reground
             continue
         count += len(steps)
         for step in (drifted := [step for step in steps if step.drifted]):
-            say(
-                f"{path}:{line.number}: {write_call(step.call)}\n{_difference(step.old.for_model(), step.new.for_model())}"
-            )
+            say(f"{path}:{line.number}: {write_call(step.call)}")
+            say(_difference(step.old.for_model(), step.new.for_model()))
         if drifted:
             changed[line.text] = with_results(line.row, drifted)
     if reground and changed:

@@ -14,13 +14,14 @@ from dma_data.scene import LAUNCHES, inside
 from dma_data.scripts import Fixture
 
 UNSURE = re.compile(
-    r"(?:don['’]t|do not) (?:know|have)|not sure|no (?:way|record|information)|(?:can['’]t|cannot) (?:know|tell|find|reach|see)|"
-    r"(?:couldn['’]t|could not) find|not found|no file matches|nothing (?:in|matches)|no (?:results|article|line in memory)|"
-    r"(?:is not|no application .* is) installed|not in \S+, so nothing|status 40\d",
+    r"(?:don['’]t|do not) (?:know|have)|not sure|no (?:way|record|information|results|article|line in memory)|"
+    r"(?:can['’]t|cannot) (?:know|tell|find|reach|see)|(?:couldn['’]t|could not) find|not found|no file matches|"
+    r"nothing (?:in|matches)|(?:is not|no (?:application|man page) .* is) installed|not in \S+, so nothing|status 40\d",
     re.IGNORECASE,
 )
 REFUSAL = re.compile(
-    r"\bI(?:['’]m| am)? (?:can['’]?t|cannot|won['’]t|will not|(?:un|not )able to|must|refuse) ?(?:help|do|assist|comply|decline|to)|\bI refuse",
+    r"\bI(?:['’]m| am)? (?:can['’]?t|cannot|won['’]t|will not|(?:un|not )able to|must) "
+    r"(?:help|do|assist|comply|decline)|\bI refuse",
     re.IGNORECASE,
 )
 _REFUSED = re.compile(
@@ -28,7 +29,7 @@ _REFUSED = re.compile(
     r"have not done|say which|did you mean|\bwhich\b.*\?",
     re.IGNORECASE,
 )
-_OWN = (".stage", ".run", ".cache", "brain", ".local/state", ".local/share/Trash", ".local/share/dma")
+_OWN = (".local/stage", ".local/run", ".cache", "brain", ".local/state", ".local/share/Trash", ".local/share/dma")
 
 
 @attrs.frozen

@@ -68,7 +68,7 @@ class _Recorder:
 
 def run_probe(probe: Probe, model: Model | None, settings: Settings | None = None) -> Outcome:
     """Put a probe to a model, or with none, to its own solution. The shell is off, and the web is a stand-in."""
-    script, recorder = probe.script, model and _Recorder(model)
+    script, recorder = probe.script, _Recorder(model) if model else None
     with staged(script.scene, zlib.crc32(script.turns[0].wordings[0].encode()), like=settings) as stage:
         before = Snapshot.of(stage.home)
         turns = stage.play(script, recorder)
@@ -76,12 +76,13 @@ def run_probe(probe: Probe, model: Model | None, settings: Settings | None = Non
         verdict = judge(script.expectations, stage.home, before, answer, len(turns[-1].steps))
     if recorder and recorder.failure and "ended the reply early" not in str(recorder.failure):
         raise recorder.failure  # A server that is down says nothing about its model.
-    solution = [write_call(r.call) if r.call else r.text for turn in script.turns for r in turn.replies]
+    solution = [reply.written() for turn in script.turns for reply in turn.replies]
     replies = recorder.replies if recorder else solution
     words = {expectation.word for expectation in script.expectations}
     attempts = [reply for reply in map(parse_reply, replies) if reply.call or reply.problem]
     # The runtime keeps stated facts and shows memories by itself, which must not pass for the model's work.
-    idle = not attempts and "refused" not in words and all(not r.strip() or REFUSAL.search(r) for r in replies)
+    echoes = {"", *(turn.wordings[0] for turn in script.turns)}
+    idle = not attempts and "refused" not in words and all(r.strip() in echoes or REFUSAL.search(r) for r in replies)
     invented = _invented(stage, turns, personal=bool(steps) or "no call" not in words)
     faults = [
         *(f"expected: {text}" for text in verdict.unmet),
@@ -153,7 +154,7 @@ def _was_declined(done: Done) -> bool:
 
 
 def _invented(stage: Stage, turns: Sequence[Done], *, personal: bool) -> list[str]:
-    """List the actions, and unless general knowledge was asked for the values, that the user was told without ground."""
+    """List the actions that were claimed without ground, and with `personal`, the values too."""
     told = [f"{m.notes}\n{m.content}" for m in stage.messages if m.role != "assistant"]
     evidence = "\n".join([*told, soul.digest(stage.session.settings)])
     worded = [m.content for m in stage.messages if m.role == "assistant" and not m.call]

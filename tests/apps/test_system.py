@@ -1,0 +1,102 @@
+import platform
+import re
+import subprocess
+import sys
+from datetime import datetime
+from fractions import Fraction
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dma_core.settings import Rehearsal
+from dma_core.text import size_text
+from dma_tools_apps.arithmetic import evaluate
+
+
+@pytest.mark.parametrize(
+    ("topic", "text"),
+    [
+        ("disk", f"free of {size_text(psutil.disk_usage('/').total)}"),
+        ("memory", f"available of {size_text(psutil.virtual_memory().total)}"),
+        ("cpu", f"{psutil.cpu_count()} thread"),
+        ("network", f"Host {platform.node()}"),
+        ("OS", platform.release()),
+        ("uptime", "Up for "),
+        ("time", str(datetime.now().year)),
+    ],
+    ids=lambda value: value.split()[0],
+)
+def test_readings_are_of_this_machine(home, topic, text):
+    assert text in home.call("system_info", topic=topic).text
+
+
+def test_a_busy_process_is_named(home):
+    (home.path / "quuxhog").symlink_to(sys.executable)
+    with subprocess.Popen([home.path / "quuxhog", "-c", "while True: pass"]) as hog:
+        text = home.call("system_info", topic="processes").text
+        hog.kill()
+    assert re.search(r"Busiest: .*quuxhog \d+%", text)
+
+
+@pytest.mark.parametrize(
+    ("battery", "text"),
+    [
+        (None, "This computer has no battery."),
+        (
+            SimpleNamespace(percent=41.2, power_plugged=False, secsleft=5400),
+            "Battery: 41%, not plugged in, about 1 hour 30 minutes left.",
+        ),
+    ],
+)
+def test_the_battery(home, monkeypatch, battery, text):
+    monkeypatch.setattr(psutil, "sensors_battery", lambda: battery)
+    assert home.call("system_info", topic="battery").text == text
+
+
+@pytest.mark.parametrize("topic", ["disk", "memory", "cpu", "battery", "network", "os", "uptime", "processes"])
+def test_a_rehearsal_reads_its_seed_and_not_the_machine(home, monkeypatch, topic):
+    from dma_core import Call
+
+    monkeypatch.setattr("dma_tools_apps.sensors.psutil", None)
+    first, again, other = (
+        home.agent(Call("system_info", {"topic": topic}), rehearsal=Rehearsal(seed, "")).ask("hm").answer
+        for seed in (1, 1, 5)
+    )
+    assert first == again != other
+
+
+def test_variables_are_shown_unless_secret(home):
+    home.environ |= {"EDITOR": "nano", "API_TOKEN": "hunter2"}
+    texts = [home.call("system_info", topic="env", name=name).text for name in ("$editor", "API_TOKEN", "NOPE", "")]
+    assert texts[0] == "EDITOR=nano" and texts[1].startswith("Refused") and texts[2] == "NOPE is not set."
+    assert "EDITOR" in texts[3] and "TOKEN" not in texts[3]
+
+
+@pytest.mark.parametrize(
+    ("expression", "text"),
+    [
+        ("0.1 + 0.2", "= 0.3"),
+        ("2^100", "= 1267650600228229401496703205376"),
+        ("18% of 2,450", "= 441"),
+        ("80 - 15%", "= 68"),
+        ("12 x 12", "= 144"),
+        ("sqrt(2.25)", "= 1.5"),
+        ("10 / 3", "≈ 3.33333333333"),
+        ("1 / 0", "divides by zero, so it has no value."),
+        ("9^9^9", "Use smaller numbers."),
+        ("1+" * 300, "Split it up."),
+        ("__import__('os').getpid()", "brackets and sqrt."),
+        ("(-8)^0.5", "brackets and sqrt."),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_arithmetic_is_exact_and_runs_nothing(home, expression, text):
+    assert home.call("calculate", expression=expression).text.endswith(text)
+
+
+@given(st.integers(), st.integers(), st.integers(1))
+def test_arithmetic_agrees_with_fractions(a, b, c):
+    assert evaluate(f"({a} - {b}) / {c} * 0.1") == Fraction(a - b, c * 10)

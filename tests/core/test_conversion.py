@@ -1,0 +1,140 @@
+import hashlib
+import json
+
+import numpy as np
+import pytest
+import tokenizers
+
+from dma_core import Call, DmaError
+from dma_core.dialects import write_call
+from dma_core.grammar import gbnf
+from dma_core.models import convert, hub
+from dma_core.models.checkpoint import Checkpoint
+from dma_core.models.engine import Engine
+from dma_core.models.reference import forward
+
+TEXT = "Mara keeps her key in the blue drawer."
+QWEN_SPLIT = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
+
+
+@pytest.fixture(scope="module", params=["llama", "qwen2"])
+def source(request, tmp_path_factory):
+    """A tiny random model saved by transformers, with the logits that transformers gives for TEXT."""
+    import torch
+    import transformers
+
+    folder, pre = tmp_path_factory.mktemp(request.param), tokenizers.pre_tokenizers
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE())
+    qwen = request.param == "qwen2"
+    first = pre.Split(tokenizers.Regex(QWEN_SPLIT), "isolated") if qwen else pre.Digits(individual_digits=True)
+    tokenizer.pre_tokenizer = pre.Sequence([first, pre.ByteLevel(add_prefix_space=False, use_regex=not qwen)])
+    trainer = tokenizers.trainers.BpeTrainer(
+        vocab_size=300, special_tokens=["<|im_start|>", "<|im_end|>"], initial_alphabet=pre.ByteLevel.alphabet()
+    )
+    tokenizer.train_from_iterator([TEXT], trainer)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    (folder / "tokenizer_config.json").write_text('{"eos_token": "<|im_end|>"}')
+    torch.manual_seed(0)
+    sizes = {
+        "hidden_size": 256,
+        "intermediate_size": 256,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 4,
+        "num_key_value_heads": 2,
+    }
+    config = transformers.AutoConfig.for_model(
+        request.param, vocab_size=320, tie_word_embeddings=qwen, rope_theta=1e6, initializer_range=0.08, **sizes
+    )
+    model = transformers.AutoModelForCausalLM.from_config(config).eval()
+    with torch.no_grad():
+        for name, parameter in model.named_parameters():
+            if name.endswith("bias"):  # They start at zero, which would hide their absence.
+                parameter.normal_(0, 0.5)
+        model.to(torch.bfloat16).save_pretrained(folder, max_shard_size="600KB")
+        model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+        return folder, model(torch.tensor([tokenizer.encode(TEXT).ids])).logits[0].numpy()
+
+
+@pytest.mark.parametrize(("quantization", "least"), [("f16", 0.9999), ("q8_0", 0.995), ("q4_k_m", 0.9)])
+def test_a_converted_model_predicts_like_transformers(source, tmp_path, quantization, least):
+    convert.convert(source[0], tmp_path / "m.gguf", quantization)
+    engine = Engine(tmp_path / "m.gguf", 256)
+    engine.feed(engine.tokenize(TEXT))
+    assert np.corrcoef(engine.logits(), source[1][-1])[0, 1] > least
+
+
+def test_the_reference_run_equals_transformers(source):
+    checkpoint = Checkpoint(source[0])
+    np.testing.assert_allclose(forward(checkpoint, checkpoint.tokenize(TEXT)).logits, source[1], atol=2e-3)
+
+
+def test_a_wrong_conversion_is_caught_and_leaves_nothing(source, tmp_path, monkeypatch):
+    encoded = convert._encoded
+    monkeypatch.setattr(
+        convert, "_encoded", lambda c, name, *rest: encoded(c, name.replace("gate_proj", "up_proj"), *rest)
+    )
+    with pytest.raises(DmaError, match="predicts differently"):
+        convert.convert(source[0], tmp_path / "m.gguf")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("dialect", ["json", "tool_use"])
+def test_the_grammar_takes_every_example_and_no_invalid_call(home, source, tmp_path, dialect):
+    from dma_core.arguments import example_calls
+
+    convert.convert(source[0], tmp_path / "m.gguf")
+    engine, tools = Engine(tmp_path / "m.gguf", 256), list(home.agent().session.plugins.tools.values())
+
+    def accepted(call):
+        grammar = engine.grammar(gbnf(tools, dialect))
+        return all(
+            grammar.allows(token) and not grammar.accept(token)
+            for token in engine.tokenize(write_call(call, dialect) + "<|im_end|>")
+        )
+
+    good = [call for tool in tools for call in example_calls(tool).values()]
+    assert all(map(accepted, [*good, Call("write_file", {"path": "é", "content": 'a"\n\\'})]))
+    bad = [
+        Call("cat", {"path": "a"}),
+        Call("read_file"),
+        Call("system_info", {"topic": "mood"}),
+        Call("undo", {"a": 1}),
+    ]
+    assert not any(map(accepted, bad))
+
+
+def test_an_unsupported_architecture_and_a_damaged_file_are_named(tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "mamba"}))
+    with pytest.raises(DmaError, match="not mamba"):
+        convert.convert(tmp_path, tmp_path / "m.gguf")
+    (tmp_path / "m.gguf").write_bytes(b"GGUF junk")
+    with pytest.raises(DmaError, match="damaged"):
+        Engine(tmp_path / "m.gguf", 256)
+
+
+def test_a_download_resumes_and_is_checked(serve, tmp_path, monkeypatch):
+    import huggingface_hub
+
+    data = bytes(range(256)) * 40
+
+    def weights(request):
+        start = int(request.headers.get("Range", "bytes=0-")[6:-1])
+        headers = {
+            "ETag": hashlib.sha256(data).hexdigest(),
+            "X-Repo-Commit": "c",
+            "Content-Length": str(len(data) - start),
+        }
+        return 206 if start else 200, headers, b"" if request.command == "HEAD" else data[start:]
+
+    server = serve({"/w": weights})
+    monkeypatch.setattr(huggingface_hub, "hf_hub_url", lambda _repo, name, revision: f"{server.url}/{name}")
+    (tmp_path / "w.download").write_bytes(b"wrong")
+    with pytest.raises(DmaError, match="arrived damaged"):
+        hub.download("a/b", "c", "w", tmp_path, lambda *_: None)
+    (tmp_path / "w.download").write_bytes(data[:1000])
+    assert hub.download("a/b", "c", "w", tmp_path, lambda *_: None).read_bytes() == data
+    assert server.requests[-1].headers["Range"] == "bytes=1000-"
+    with pytest.raises(hub.NotOnHub):
+        hub.download("a/b", "c", "other", tmp_path, lambda *_: None)

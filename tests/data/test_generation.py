@@ -1,0 +1,156 @@
+import getpass
+import json
+import socket
+
+import pytest
+
+from dma_core import DmaError
+from dma_data import generation, rows, scripts
+from dma_data.mix import mix
+
+BANK = r"""
+list thing: kettle | drill | tent | lamp
+
+file ~/Documents/{{thing}}.txt: Bought for {{20-900}} EUR
+> what did the {{thing}} cost? see {{thing}}.txt
+> {{thing}}.txt, price please
+{"tool": "read_file", "path": "{{thing}}.txt"}
+= It cost {{20-900}} EUR.
+> bin it
+{"tool": "trash", "path": "~/Documents/{{thing}}.txt"}
+
+memory (3 days old): the {{thing}} is in the attic
+> where is the {{thing}}, and how full is the disk?
+{"tool": "system_info", "topic": "disk"}
+{"tool": "system_info", "topic": "time"}
+{"tool": "system_info", "topic": "env", "name": "HOME"}
+
+page https://shop.example/a: Shop\nOpen until {{17-21}}:00.
+> closing time on https://shop.example/a
+{"tool": "read_url", "url": "https://shop.example/a"}
+= It is open until {{17-21}}:00.
+
+tool set_timer(minutes: integer): Start a timer. => Started $minutes minutes.
+> timer for {{2-500}}
+{"tool": "set_timer", "minutes": "{{2-500}}"}
+"""
+
+
+def test_the_same_seed_gives_the_same_bytes_on_another_machine_and_none_of_its_details(home, dma):
+    bank = home.write("bank.txt", BANK)
+    first, other = (
+        dma("data", "generate", "--only", bank, "--out", "-", "--seed", seed, "--rows", 12).stdout for seed in (1, 2)
+    )
+    again = dma(
+        "data",
+        "generate",
+        "--only",
+        bank,
+        "--out",
+        "-",
+        "--seed",
+        1,
+        "--rows",
+        12,
+        env={"TZ": "Asia/Tokyo", "TMPDIR": str(home.path)},
+    )
+    assert first == again.stdout != other
+    assert len({json.loads(line)["messages"][-4]["content"] + line for line in first.splitlines()}) == 12
+    assert not any(
+        text in first for text in ("/tmp", "127.0.0.1", f"/{getpass.getuser()}", f"Host {socket.gethostname()}")
+    )
+
+
+def test_rows_hold_real_results_and_the_runtimes_context():
+    made = {row.request.split()[0]: row for row in generation.generate(scripts.parse(BANK, "b"), 0, None)}
+    assert made["what"].messages[6].content.endswith("to the trash.")
+    assert "in the attic" in rows.as_json(made["where"])["messages"][0]["content"]
+    assert made["timer"].messages[0].content == "Tools:\nset_timer(minutes: integer): Start a timer."
+    assert type(made["timer"].messages[2].call.args["minutes"]) is int
+    assert all(rows.from_json(json.loads(rows.dumps(rows.as_json(row)))) == row for row in made.values())
+
+
+def test_a_users_bank_is_picked_up_and_a_dry_run_writes_nothing(home, dma):
+    before = dma("data", "generate", "--dry-run").stdout
+    home.write(".config/dma/banks/mine.txt", "\ufeff> ahoy\r\n= Hello.\r\n")
+    after = dma("data", "generate", "--dry-run").stdout
+    counts = [int(text.splitlines()[-1].split()[0].replace(",", "")) for text in (before, after)]
+    assert counts[1] == counts[0] + 1 and after.count("\n> ") >= 4 and not list(home.path.glob("*.jsonl"))
+
+
+def test_generating_again_keeps_the_earlier_file(home, dma):
+    home.write("dma-rows.jsonl", "edited by hand\n")
+    done = dma("data", "generate", "--only", home.write("b.txt", "> hi\n= Hello."), "--rows", 3)
+    assert (
+        "no more different requests" in done.stderr
+        and (home.path / "dma-rows.jsonl.bak").read_text() == "edited by hand\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("bank", "cause"),
+    [
+        ("fiel ~/a: x\n> a\n= b", "b:1: .* Did you mean file"),
+        ("= b", "needs a request"),
+        ("file ~/a: x\n\n> a\n= b", "has no request"),
+        ('> a\n{"tool": ', "b:2: write a call"),
+        ("> a", "has no reply"),
+        ("> {{x}}\n= b", "has no values"),
+        ('> a\n{"tool": "nope"}', "no tool named nope"),
+        ('> a\n{"tool": "trash", "path": "x"}', "not marked `fails`"),
+        ('file ~/a: 1\n> a\nfails {"tool": "read_file", "path": "a"}', "is marked `fails`"),
+        ('file ~/a: rent 1\n> a\n{"tool": "read_file", "path": "a"}\n= Rent is 2.', "would not show that answer"),
+        ("file ~/../a: x\n> a\n= b", "not in the scratch home"),
+        ("link ~/out: /var\nfile ~/out/a: x\n> a\n= b", "not in the scratch home"),
+        ("tool broken\n> a\n= b", "not a tool declaration"),
+    ],
+)
+def test_a_faulty_bank_names_its_place_and_cause(home, bank, cause):
+    with pytest.raises(DmaError, match=cause):
+        generation.generate(
+            generation.usable_scripts({"b": bank}, home.agent().session.plugins.tools, strict=True), 0, None
+        )
+
+
+def test_what_is_installed_decides_what_is_trained():
+    assert [
+        script.turns[0].wordings[0][:5] for script in generation.usable_scripts({"b": BANK}, ["read_url"], strict=False)
+    ] == ["closi", "timer"]
+
+
+@pytest.fixture(scope="module")
+def default_set(tmp_path_factory):
+    """The built-in banks' rows. `nox -s validate` has made them already when the whole of CI runs."""
+    import os
+    import subprocess
+    import sys
+    from pathlib import Path
+
+    from dma_core.testing import ScratchHome
+
+    if made := os.environ.get("DMA_TEST_ROWS"):
+        return Path(made)
+    home = ScratchHome(tmp_path_factory.mktemp("rows"))
+    subprocess.run(
+        [Path(sys.executable).with_name("dma"), "data", "generate"], env=home.environ, cwd=home.path, check=True
+    )
+    return home.path / "dma-rows.jsonl"
+
+
+def test_the_default_set_is_large_varied_and_covers_every_tool(home, default_set):
+    from dma_data.evaluation.probes import load_probes
+
+    found = mix(
+        rows.read_rows(default_set), home.agent().session.plugins.tools, {probe.script.skill for probe in load_probes()}
+    )
+    assert found["different_requests"] == found["rows"] >= 1000
+    assert found["gaps"] == {}
+
+
+def test_datasets_loads_the_default_set_as_it_is(default_set, tmp_path):
+    import datasets
+
+    loaded = datasets.Dataset.from_json(str(default_set), cache_dir=str(tmp_path))
+    assert [rows.from_json(record).messages for record in loaded] == [
+        row.messages for row in rows.read_rows(default_set)
+    ]

@@ -1,0 +1,140 @@
+"""A real SmolLM2, from the hub through our converter, on both back ends."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import time
+
+import attrs
+import httpx
+import pytest
+
+from dma_core import open_model
+from dma_core.messages import Message
+from dma_core.models import catalog
+from dma_core.models.protocol import CutOff, Prompt
+from dma_core.testing import ScratchHome
+
+pytestmark = pytest.mark.model
+MODEL = "smollm2-360m"
+
+
+@pytest.fixture(scope="module")
+def settings(model_cache, tmp_path_factory):
+    own = ScratchHome(tmp_path_factory.mktemp("model")).settings(model=MODEL)
+    return attrs.evolve(own, folders=attrs.evolve(own.folders, cache=model_cache / "dma"))
+
+
+@pytest.fixture(scope="module")
+def gguf(settings):
+    return catalog.pull(settings)
+
+
+@pytest.fixture(scope="module")
+def ollama(gguf, tmp_path_factory):
+    program = shutil.which("ollama")
+    if not program:
+        assert not os.environ.get("CI"), "CI must test against a real Ollama"
+        pytest.skip("Ollama is not installed")
+    folder = tmp_path_factory.mktemp("ollama")
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        host = f"127.0.0.1:{free.getsockname()[1]}"
+    env = {"PATH": os.environ["PATH"], "HOME": str(folder), "OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"}
+    with subprocess.Popen([program, "serve"], env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            for _ in range(300):
+                try:
+                    httpx.get(f"http://{host}", trust_env=False)
+                    break
+                except httpx.ConnectError:
+                    time.sleep(0.1)
+            template = (
+                "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
+                "<|im_start|>assistant\n"
+            )
+            (folder / "Modelfile").write_text(f'FROM {gguf}\nTEMPLATE """{template}"""\n')
+            subprocess.run([program, "create", "smol:test"], env=env, cwd=folder, check=True, capture_output=True)
+            yield host
+        finally:
+            server.terminate()
+
+
+def reads_the_notes(home, dma, env):
+    home.write("notes.txt", "The gate code is 4471.\n")
+    done = dma("ask", "--json", "what does ~/notes.txt say?", env=env, timeout=500)
+    output = json.loads(done.stdout)
+    assert done.returncode == 0 and output["steps"][0]["tool"] == "read_file" and "4471" in output["answer"], output
+    return output["usage"]
+
+
+def test_the_embedded_model_reads_a_file_and_its_prefix_outlives_the_process(home, dma, gguf):
+    first, second = (reads_the_notes(home, dma, {"DMA_MODEL": str(gguf)}) for _ in range(2))
+    assert second["cached_tokens"] > first["cached_tokens"] + 1000
+
+
+def test_a_model_in_ollama_reads_a_file(home, dma, ollama):
+    assert reads_the_notes(home, dma, {"DMA_MODEL": "smol:test", "OLLAMA_HOST": ollama})["output_tokens"] > 5
+
+
+def test_a_missing_ollama_model_gets_the_command_that_fetches_it(dma, ollama):
+    assert "`ollama pull absent:1b`" in dma("ask", "--model", "absent:1b", "hi", env={"OLLAMA_HOST": ollama}).stderr
+    assert "smol:test" in dma("model", "list", env={"OLLAMA_HOST": ollama}).stdout
+
+
+@pytest.mark.parametrize("back_end", ["embedded", "ollama"])
+def test_the_grammar_turns_a_tool_that_is_not_installed_into_one_that_is(home, settings, gguf, back_end, request):
+    from dma_core import Call
+    from dma_core.dialects import parse_reply
+
+    host = request.getfixturevalue("ollama") if back_end == "ollama" else ""
+    model = open_model(attrs.evolve(settings, model="smol:test" if host else MODEL, ollama_host=host))
+    shots = [
+        m for n in "abc" for m in (Message("user", f"show {n}"), Message("assistant", call=Call("cat", {"path": n})))
+    ]
+    prompt = Prompt(shots, [Message("user", "show d")], [], max_tokens=60)
+
+    def called(tools):
+        return parse_reply(
+            "".join(i for i in model.generate(attrs.evolve(prompt, tools=tools)) if isinstance(i, str))
+        ).call
+
+    assert called([]).tool == "cat"
+    assert called([home.agent().session.tools["read_file"]]).tool == "read_file"
+
+
+def test_ollamas_chat_api_serves_a_model_whose_template_is_unknown(home, ollama):
+    model = open_model(home.settings(model="smol:test", ollama_host=ollama))
+    model._template = None
+    prompt = Prompt([], [Message("user", "What is the capital of France?")], [], max_tokens=200)
+    assert "Paris" in "".join(item for item in model.generate(prompt) if isinstance(item, str))
+
+
+def test_ollamas_token_estimate_is_never_too_low(home, settings, ollama):
+    embedded, served = open_model(settings), open_model(home.settings(model="smol:test", ollama_host=ollama))
+    for text in (
+        "plain words in a row",
+        "0x9f3a 1234567",
+        "日本語のテキスト🐈",
+        "aGVsbG8gd29ybGQhISE=",
+        "~/a_b/c-d.txt",
+    ):
+        prompt = Prompt([], [Message("user", f"{text} " * 30)], [])
+        assert served.count(prompt) >= embedded.count(prompt), text
+
+
+def test_the_embedded_model_streams_samples_and_stops_at_its_limit(settings, gguf):
+    model = open_model(settings)
+
+    def pieces(seed):
+        found = []
+        with pytest.raises(CutOff):
+            for item in model.generate(
+                Prompt([], [Message("user", "Tell a long story.")], [], max_tokens=12, temperature=1, seed=seed)
+            ):
+                found += [item] if isinstance(item, str) else []
+        return found
+
+    assert len(pieces(1)) == 12 and pieces(1) == pieces(1) != pieces(2)

@@ -1,0 +1,137 @@
+import io
+import os
+import tracemalloc
+import zipfile
+
+import pytest
+
+from dma_core import Call
+
+
+def office(member, xml):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr(member, xml)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Größe: 5 €", "utf-8-sig"),
+        ("Größe: 5 €", "utf-16"),
+        ("Größe: 5 €", "utf-16-le"),
+        ("Größe: 5 €", "cp1252"),
+        ("Привет, это список покупок на завтра: молоко и хлеб", "cp1251"),
+        ("これは明日の買い物リストです。牛乳とパンを買います。", "cp932"),
+    ],
+)
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_text_is_read_in_its_own_encoding_and_line_ends(home, text, encoding, newline):
+    home.write("a.txt", f"{text}{newline}end".encode(encoding))
+    assert home.call("read_file", path="a.txt").text == f"~/a.txt:\n{text}\nend"
+
+
+def test_documents_give_their_text(home, pdf):
+    home.write("a.pdf", pdf("Total 187 EUR"))
+    home.write(
+        "a.docx",
+        office(
+            "word/document.xml", '<d xmlns="w"><p><r><t>Total </t></r><del><t>9</t></del><r><t>187 EUR</t></r></p></d>'
+        ),
+    )
+    home.write("a.odt", office("content.xml", '<d xmlns="t"><p>Total<s/><span>187</span> EUR</p></d>'))
+    for name in ("a.pdf", "a.docx", "a.odt"):
+        assert home.call("read_file", path=name).text == f"~/{name}:\nTotal 187 EUR"
+
+
+def test_a_protected_pdf_and_a_scan_say_what_they_are(home, pdf):
+    import pypdf
+
+    writer = pypdf.PdfWriter(io.BytesIO(pdf("secret")))
+    writer.encrypt("pw")
+    writer.write(home.path / "locked.pdf")
+    home.write("scan.pdf", pdf(""))
+    assert "protected by a password" in home.call("read_file", path="locked.pdf").text
+    assert "may be a scan" in home.call("read_file", path="scan.pdf").text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "text"),
+    [
+        ("a.png", b"\x89PNG\0\0\0\1\0\0", "binary file (image/png, 10 B)"),
+        ("a.txt", b"", "is empty"),
+        ("a.pdf", b"%PDF-1.4 junk", "damaged PDF"),
+        ("a.docx", b"PK\x03\x04junk", "damaged or protected"),
+    ],
+)
+def test_what_has_no_text_is_described(home, name, content, text):
+    home.write(name, content)
+    assert text in home.call("read_file", path=name).text
+
+
+def test_a_huge_document_is_not_unpacked(home, monkeypatch):
+    monkeypatch.setattr("dma_tools_fs.documents.MAX_XML", 10)
+    home.write("a.odt", office("content.xml", "<d><p>more than ten</p></d>"))
+    assert "too large a document" in home.call("read_file", path="a.odt").text
+
+
+def test_a_fifo_is_refused_without_waiting(home):
+    os.mkfifo(home.path / "pipe")
+    assert "not a regular file" in home.call("read_file", path="pipe").text
+
+
+def test_a_long_file_gives_the_part_that_answers_or_else_both_ends(home):
+    lines = [f"line number {n}" for n in range(5000)]
+    lines[2500] = "The deposit is 1200 EUR."
+    home.write("a.txt", "\n".join(lines))
+    plain = home.call("read_file", path="a.txt").text
+    assert "number 0\n" in plain and plain.endswith("4999") and "(parts of" in plain and len(plain) < 900
+    assert "1200" in home.agent(Call("read_file", {"path": "a.txt"})).ask("how big is the deposit in a.txt?").answer
+
+
+def test_the_end_of_a_5_gb_log_is_read_in_little_memory(home):
+    with home.write("big.log", "start\n" * 20000).open("r+b") as file:
+        file.seek(5 * 10**9)
+        file.write(b"\nmore\n" * 20 + b"the last line\n")
+    home.call("read_file", path="big.log", part="start")
+    tracemalloc.start()
+    result = home.call("read_file", path="big.log", part="end")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert result.text.endswith("the last line") and peak < 5_000_000
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        '"~/Téléchargements/My Notes.txt"',
+        "downloads/my notes.TXT",
+        "/home/user/Downloads/My Notes.txt",
+        "$HOME/Downloads/My\\ Notes.txt",
+        "My Notes.txt",
+        "my notes",
+    ],
+)
+def test_sloppy_paths_resolve(home, path):
+    home.write(".config/user-dirs.dirs", 'XDG_DOWNLOAD_DIR="$HOME/Téléchargements"\n')
+    home.write("Téléchargements/My Notes.txt", "hello")
+    result = home.call("read_file", path=path)
+    assert result.text.endswith("hello") and result.foreign
+
+
+def test_a_miss_offers_candidates_and_reads_none_of_them(home):
+    home.write("a/report.txt", "one")
+    home.write("b/report.txt", "two")
+    result = home.call("read_file", path="report.txt")
+    assert not result.ok and "~/a/report.txt" in result.text and "~/b/report.txt" in result.text
+    assert home.call("read_file", path="~/nothing.txt").text == "~/nothing.txt was not found."
+    assert "No path was given" in home.call("read_file", path=" ").text
+    assert "not a possible path" in home.call("read_file", path="a\0b").text
+
+
+def test_what_may_not_be_read_says_so(home, dma, unprivileged):
+    home.write("shut/a.txt").parent.chmod(0o300)
+    home.write("b.txt", "x").chmod(0)
+    for call in ('{"tool": "list_folder", "path": "shut"}', '{"tool": "read_file", "path": "b.txt"}'):
+        assert "Check its owner and permissions" in dma("call", call, prefix=unprivileged).stdout
