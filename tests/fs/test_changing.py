@@ -147,6 +147,11 @@ def test_move_understands_names_folders_and_globs(home, source, target, after, r
             Call("trash", {"path": "d/scans"}),
             "Not done: it needs your approval. These files were chosen by a description.",
         ),
+        (
+            "change a.txt to z.txt",
+            Call("edit_file", {"path": "a.txt", "old": "a.txt", "new": "z.txt"}),
+            "Renamed ~/d/a.txt to ~/d/z.txt.",
+        ),
         ("bin a.txt", Call("trash", {"path": "a.txt"}), "Moved ~/d/a.txt to the trash."),
         (
             "tea on my chores list",

@@ -81,6 +81,7 @@ def test_the_whole_system_is_searched_through_plocate_and_only_for_the_very_name
 
 def test_a_search_that_runs_out_of_time_says_so(home, monkeypatch):
     monkeypatch.setattr("dma_tools_fs.finding.SECONDS", -1)
+    monkeypatch.setattr("dma_tools_fs.contents.SECONDS", -1)
     home.environ["PATH"] = str(home.path / "none")
     home.write("deep/er/a.txt", "x")
     assert "cut short" in home.call("find_files", name="a.txt", folder="~").text
@@ -97,6 +98,12 @@ def test_text_is_found_inside_files_and_documents_but_not_in_secrets(home, pdf):
     ]
     assert home.call("search_in_files", text="zeppelin").text == "Nothing in ~ contains zeppelin."
     assert "Say what text" in home.call("search_in_files", text=" ").text
+
+
+def test_names_and_contents_stand_in_for_each_other(home):
+    home.write("d/visa.txt", "about the pothole")
+    assert "~/d/visa.txt:1: about the pothole" in home.call("find_files", name="pothole", folder="d").text
+    assert "in their name:\n~/d/visa.txt" in home.call("search_in_files", text="visa").text
 
 
 def test_a_listing_counts_sorts_and_says_what_it_left_out(home):

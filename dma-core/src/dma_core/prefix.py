@@ -18,6 +18,11 @@ _PLAIN = (
     ("how would I rename a file in a terminal?", "Use `mv old new`."),
     ("great, thanks", "You're welcome."),
     ("give me another word for quick", "Swift."),
+    ("how many legs does a spider have", "Eight."),
+    ("text Bo that dinner is ready", "I can't do that: I have no tool for sending messages."),
+    ("why is the sea salty", "Rivers wash dissolved minerals into it, and only the water evaporates."),
+    ("who painted Guernica?", "Pablo Picasso."),
+    ("whats thank you in italian", "Grazie."),
 )
 _FINISHED = (
     (
@@ -56,7 +61,8 @@ def build_prefix(tools: Sequence[Tool], dialect: str) -> list[Message]:
     for index, (request, answer) in enumerate(_PLAIN):
         place = len(examples) * (index + 1) // len(_PLAIN)
         examples.insert(place, (Message("user", request), Message("assistant", answer)))
-    turns = [*(message for pair in examples for message in pair), *_finished_turns(tools)]
+    turns = [*(message for pair in examples[:-2] for message in pair), *_finished_turns(tools)]
+    turns += [message for pair in examples[-2:] for message in pair]
     return [Message("system", "\n".join([_RULES, "", "Tools:", *lines])), *turns]
 
 

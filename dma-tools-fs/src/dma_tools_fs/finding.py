@@ -1,24 +1,21 @@
-"""find_files and search_in_files."""
+"""find_files."""
 
-import contextlib
 import os
 import re
 import shutil
 import subprocess
-import time
 from datetime import timedelta
 from pathlib import Path
 
 import attrs
 
-from dma_core import Context, DmaError, Result
-from dma_core.files import NOISE, NOT_FILES, Found, Query, search, walk
-from dma_core.text import clip, counted, stems
-from dma_tools_fs.documents import text_lines
+from dma_core import Context, Result
+from dma_core.files import NOISE, NOT_FILES, Found, Query, search
+from dma_core.text import counted
+from dma_tools_fs.contents import lines_with
 from dma_tools_fs.listing import within_room
 
 SECONDS = 5
-_LARGEST_SEARCHED = 20_000_000
 _EVERYWHERE = {"everywhere", "anywhere", "system", "computer", "whole system", "all"}
 
 
@@ -29,14 +26,6 @@ class FindFiles:
     name: str
     folder: str = ""
     days: int = 0
-
-
-@attrs.frozen
-class SearchInFiles:
-    """Find text inside files."""
-
-    text: str
-    folder: str = "~"
 
 
 def find_files(args: FindFiles, context: Context) -> Result:
@@ -67,6 +56,10 @@ def find_files(args: FindFiles, context: Context) -> Result:
     cut = "" if found.complete else "\nThe search was cut short, so there may be more. Name a folder to narrow it."
     if not paths:
         remembered = context.memory.relevant(name)
+        top = folder if place else context.home
+        inside = None if remembered or args.days or not query.words else lines_with(name, top, context, 2)[0]
+        if inside:
+            return attrs.evolve(inside, text=f"No file has that name {where}, but {inside.text}{cut}")
         return Result.shown(
             f"No file matches {name} {where}.{cut}" + (f"\nIn memory:\n{remembered}" if remembered else "")
         )
@@ -126,55 +119,3 @@ def _listed(argv: list[str]) -> tuple[list[str], bool]:
         output, complete = error.stdout or b"", False
     paths = [os.fsdecode(path).rstrip("/") for path in output.split(b"\0")[:-1]]
     return paths, complete and len(paths) < 20000
-
-
-def search_in_files(args: SearchInFiles, context: Context) -> Result:
-    text = args.text.strip().strip("\"'").casefold()
-    if not text:
-        raise DmaError("Say what text to look for.")
-    top = context.locate(args.folder or "~")
-    wanted = [word[:-1] if len(word) > 4 else word for word in stems(text)] or [text]
-    paths = (
-        (Path(e.path) for entries in walk(top) for e in entries if e.name[0] != "." and e.is_file())
-        if top.is_dir()
-        else [top]
-    )
-    deadline = time.monotonic() + 2 * SECONDS
-    hits: list[tuple[bool, Path, str]] = []
-    complete, too_large = True, 0
-    for path in paths:
-        if not (complete := time.monotonic() < deadline and len(hits) < 200):
-            break
-        with contextlib.suppress(DmaError, OSError):
-            if path.stat().st_size > _LARGEST_SEARCHED and path != top:
-                too_large += 1
-            elif path == top or not path.is_relative_to(context.settings.brain):  # Memory logs this very request.
-                hits += _lines_with(text, wanted, path, context, most=8 if path == top else 1)
-    hits = [hit for hit in hits if hit[0]] or hits
-    notes = "\nThe search was cut short. Name a folder to narrow it." * (not complete)
-    notes += f"\n{counted(too_large, 'file')} over 20 MB left out." * bool(too_large)
-    if not hits:
-        remembered = context.memory.relevant(args.text)
-        notes += f"\nIn memory:\n{remembered}" if remembered else ""
-        return Result.shown(f"Nothing in {context.show(top)} contains {args.text}.{notes}")
-    lines = [f"{context.show(path)}:{line}" for _, path, line in hits]
-    head = f"{args.text} is in {counted(len({path for _, path, _ in hits}), 'file')}:"
-    foreign = any(context.is_foreign(path) for _, path, _ in hits)
-    return Result.shown(f"{head}\n{within_room(lines, len(lines))}{notes}", foreign=foreign)
-
-
-def _lines_with(text: str, wanted: list[str], path: Path, context: Context, most: int) -> list[tuple[bool, Path, str]]:
-    """Give lines with the very text, or else with all of its words."""
-    exact: list[tuple[bool, Path, str]] = []
-    loose: list[tuple[bool, Path, str]] = []
-    with context.open(path) as file:
-        for number, line in enumerate(text_lines(file, path) or (), 1):
-            folded = line.casefold()
-            if text in folded or (len(loose) < most and all(word in folded for word in wanted)):
-                start = max(0, folded.find(text if text in folded else wanted[0]) - 40)
-                (exact if text in folded else loose).append(
-                    (text in folded, path, f"{number}: {clip(line[start:], 110)}")
-                )
-            if len(exact) == most or context.stop.is_set():
-                break
-    return exact or loose

@@ -11,6 +11,7 @@ from dma_core import Context, DmaError, Plan, Result
 from dma_core.files import Append, Write
 from dma_core.text import clip, counted, detect_encoding
 from dma_tools_fs.documents import DOCUMENTS
+from dma_tools_fs.organizing import MoveFiles, move
 
 MAX_EDITED = 50_000_000
 
@@ -99,6 +100,8 @@ def edit_file(args: EditFile, context: Context) -> Plan:
     path = _existing(args.path, context)
     if path is None:
         raise context.not_found(args.path)
+    if args.old == path.name and Path(args.new).suffix and _renames(context.request, path.name, args.new):
+        return move(MoveFiles(str(path), args.new), context)
     name, style = context.show(path), _style(path, context)
     if not args.old:
         raise DmaError("Say which text to replace.")
@@ -131,6 +134,15 @@ def edit_file(args: EditFile, context: Context) -> Plan:
     receipt = f"{change} {name}{f' ({count} times)' if count > 1 else ''}."
     summary = f"Edit {name}:\n{_difference(old, new)}"
     return Plan(summary, lambda: _confirmed(path, data, receipt, context), (Write(path, data, edit=True),))
+
+
+def _renames(request: str, old: str, new: str) -> bool:
+    """Say whether a request gives a file's name just once, and a new one, and so means the name and not text in it."""
+    return (
+        request.count(old) == 1
+        and new in request
+        and not re.search(r"\b(?:in|inside|within) (?:it|its|the|this)\b", request)
+    )
 
 
 def _existing(text: str, context: Context) -> Path | None:

@@ -72,7 +72,7 @@ _PASSING = _pattern(
 )
 _QUESTION = _pattern(rf"\W*(?:{_ASKING}|do|does|did|is|are|am|was|were|have|has|remind me|tell me)\b")
 _ABOUT_ME = _pattern(
-    r"\W*(?:(?:do you (?:know|remember)|remind me|tell me)\W+)?(?:(?:what|whats|when|where|which|who|"
+    r"\W*(?:(?:do you (?:\w+ to )?(?:know|remember|recall)|remind me|tell me)\W+)?(?:(?:what|whats|when|where|which|who|"
     r"how (?:old|many|much))\b.*"
     r"\b(?:my|our|(?:did|am|was|have) (?:i|we)|do (?:i|we) (?:live|work|like|prefer|have|keep|take|own|drive))\b|"
     r"(?:am|did) i\b|(?:when |where |what )?my\b.*\?)"
