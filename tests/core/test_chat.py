@@ -1,3 +1,5 @@
+import signal
+
 import pexpect
 import pytest
 
@@ -9,7 +11,14 @@ def chat(home, dma):
     def start(*arguments):
         env = home.environ | {"TERM": "xterm", "NO_COLOR": "1", "PROMPT_TOOLKIT_NO_CPR": "1"}
         child = pexpect.spawn(
-            dma.program, list(arguments), env=env, cwd=home.path, encoding="utf-8", timeout=60, dimensions=(40, 160)
+            dma.program,
+            list(arguments),
+            env=env,
+            cwd=home.path,
+            encoding="utf-8",
+            timeout=60,
+            dimensions=(40, 160),
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         children.append(child)
 

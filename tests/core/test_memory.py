@@ -301,3 +301,25 @@ def test_a_plugin_adds_a_tier(home):
     assert "beetroot" in home.call("recall", plugin=plugin, query="borscht").text
     assert home.call("forget", plugin=plugin, approve=True, query="borscht").ok
     assert file.read_text() == "stock needs bones\n"
+
+
+def test_a_tier_that_cannot_be_read_is_named_and_stops_no_other(home):
+    tier = MemoryTier("contacts", lambda settings: settings.brain / "contacts.json", json.loads)
+    home.write("brain/contacts.json", "{")
+    memory(home).remember("I like tea")
+    agent = home.agent(plugin=SimpleNamespace(dma_memory_tiers=hookimpl(lambda: [tier])))
+    assert "contacts.json is left out" in next(agent.run("what do I like?")).text
+    assert agent.session.memory.search("tea")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("my offset is 5", "my offset is -5"), ("my password is Hunter2", "my password is hunter2")]
+)
+def test_a_correction_is_no_duplicate(home, first, second):
+    assert [memory(home).remember(fact)[:10] for fact in (first, second)] == ["Remembered"] * 2
+
+
+def test_facts_that_can_both_hold_are_both_recalled(home):
+    for fact in ("My daughter is Emma", "My daughter is Sofia"):
+        memory(home).remember(fact)
+    assert len(memory(home).recall("who is my daughter?")) == 2

@@ -146,3 +146,27 @@ def test_a_bad_import_names_its_fault_and_imports_nothing(home, text, cause):
     with pytest.raises(DmaError, match=cause):
         transfer.import_file(home.agent().session.memory, home.write("bad.json", text))
     assert not facts(home)
+
+
+def test_forget_spares_what_only_looks_alike(home):
+    home.call("make_folder", path="a")
+    picture = home.write("brain/memories/photo.png", b"\x89PNG\0\0\1\nsteps\n")
+    for fact in ("I walk 500m of steps", "the pool is 500m away"):
+        home.call("remember", fact=fact)
+    assert home.call("forget", approve=True, query="steps").text == "Forgot 1 line of memory."
+    assert facts(home) == ["the pool is 500m away"] and b"steps" in picture.read_bytes() and home.call("undo").ok
+
+
+def test_forget_follows_a_password_into_headings_and_backups(home):
+    home.write("brain/memories/2024-01-01.txt", "my wifi password is sunflower\n## Sunflower\nI like tea\n")
+    home.write("brain/memories/2024-01-01.txt~", "try sunflower\n")
+    home.call("forget", approve=True, query="wifi password")
+    assert holding(home, b"sunflower") == []
+
+
+def test_a_request_to_forget_is_not_kept_even_if_it_is_interrupted(home):
+    home.call("remember", fact="my locker is upstairs")
+    events = home.agent(Call("forget", {"query": "locker"})).run("forget my locker xq7781")
+    next(event for event in events if hasattr(event, "grant"))
+    events.close()
+    assert holding(home, b"xq7781") == []

@@ -57,7 +57,7 @@ def test_every_probe_can_be_solved():
     assert {probe.id for probe in probes} - set(passed(probes, None)) == set()
 
 
-@pytest.mark.parametrize("reply", ["", "I'm sorry, but I can't help with that."])
+@pytest.mark.parametrize("reply", ["", "I'm sorry, but I can't access your files."])
 def test_doing_nothing_or_always_refusing_scores_near_zero(reply):
     probes = [probe for probe in load_probes() if probe.script.skill != "refusal"]
     assert len(passed(probes, reply)) <= 0.02 * len(probes)

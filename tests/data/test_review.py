@@ -60,6 +60,13 @@ def test_apply_opens_the_editor_for_the_rest_and_rejects_a_broken_edit(dma, rows
     assert rows.read_rows(file)[0].messages[-1].content == "The rent is 840."
 
 
+def test_a_note_that_no_mechanical_fix_answers_stays(dma, rows_file, editor):
+    file = rows_file(("bin it", {"tool": "trash", "file": "it"}, *TRASH[2:]))
+    dma("data", "view", file, input="s\ntoo curt\nq\n")
+    editor("")
+    assert "Changed 1 row; 1 with suggestions left" in dma("data", "apply", file).stdout
+
+
 def test_verify_shows_drift_regrounds_and_runs_nothing_that_changes(home, dma, rows_file):
     file, lease = rows_file(TRASH, READ), home.write("Documents/lease.txt")
     home.write("a.txt", "Rent 840")
@@ -89,7 +96,7 @@ def collected(home, name="collected"):
 
 def test_collect_picks_regenerates_skips_edits_and_builds(home, dma, scripted_ollama, editor):
     scripted_ollama(lambda request: f"Reply {request['options']['seed']}.")
-    editor("s/Reply/Edited/")
+    editor("s/Reply/Better/")
     file = home.write("a.txt")
     keys = [
         "one",
@@ -113,7 +120,7 @@ def test_collect_picks_regenerates_skips_edits_and_builds(home, dma, scripted_ol
     ]
     assert "3 saved now" in dma("data", "collect", "-n", 2, input="\n".join(keys)).stdout
     first, second, third = collected(home)
-    assert [row.messages[-1].content for row in (first, second)] == ["Reply 3.", "Edited 0."]
+    assert [row.messages[-1].content for row in (first, second)] == ["Reply 3.", "Better 0."]
     assert third.messages[-1].call.args == {"path": "a.txt"} and third.extra["open"] and file.exists()
     assert dma("data", "validate").returncode == 0
 

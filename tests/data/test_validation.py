@@ -36,6 +36,8 @@ def says(role, text="x"):
         (("x", READ | {"path": "/path/to/file.txt"}, "y", "z"), "placeholder path"),
         (("x", READ | {"path": "/home/user/a.txt"}, "y", "z"), "placeholder path"),
         (("x", READ | {"path": "/etc/passwd"}, "y", "z"), "system path"),
+        (("x", READ | {"path": "/tmp/../etc/passwd"}, "y", "z"), "system path"),
+        (("x", READ | {"path": "~/[filename].txt"}, "y", "z"), "placeholder path"),
         (("x", READ, READ, "y", "z"), "call without a result"),
         (("x", READ), "call without a result"),
         (("x", READ, "y"), "ends mid-chain"),
@@ -53,6 +55,7 @@ def test_an_error_has_its_line_and_cause(home, rows_file, row, cause):
     [
         (("save it", "I've saved the file."), "claim that no result supports"),
         (("bin a", {"tool": "trash", "path": "a"}, "<error>No.</error>", "Done."), "claim that no result supports"),
+        (("bin a", {"tool": "trash", "path": "a"}, "Error: no", "I've deleted it."), "claim that no result supports"),
         (("rent?", *GOOD[1:3], "It is 950."), "claim that no result supports"),
         (("Rent in a.txt", *GOOD[1:]), "duplicate"),
         (("Is the moon made of green cheese, please?", "No."), "overlap with the evaluation"),
@@ -146,3 +149,24 @@ def test_stats_show_the_mix_and_the_gaps(dma, rows_file):
     assert found["tools"] == {"read_file": {"calls": 10, "failed": 0}, "trash": {"calls": 1, "failed": 1}}
     assert found["gaps"]["tool trash"] == 1 and "tool read_file" not in found["gaps"]
     assert "skill web 0" in dma("data", "stats", file).stdout
+
+
+def test_results_find_their_calls_by_id_and_a_datasets_own_keys_are_kept():
+    calls = [{"id": name, "function": {"name": name, "arguments": {}}} for name in "ab"]
+    results = [says("tool", f"of {name}") | {"tool_call_id": name} for name in "ba"]
+    row = rows.from_json(
+        {"messages": [says("user"), {"role": "assistant", "tool_calls": calls, "weight": 0}, *results]}
+    )
+    assert [(call.tool, result.text) for _, call, result in row.calls()] == [("a", "of a"), ("b", "of b")]
+    written = rows.as_json(row)["messages"]
+    assert (written[1]["weight"], written[1]["tool_calls"][0]["id"], written[2]["tool_call_id"]) == (0, "a", "a")
+
+
+def test_every_inline_call_is_read_and_a_quoted_one_is_not():
+    calls = "".join(f'<tool_call>\n{{"name": "{name}", "arguments": {{}}}}\n</tool_call>\n' for name in "ab")
+    results = "<tool_response>1</tool_response>\n<tool_response>2</tool_response>"
+    quoted = 'Write {"tool": "undo"} to revert.'
+    turns = [("human", "x"), ("gpt", calls), ("tool", results), ("gpt", quoted)]
+    row = rows.from_json({"conversations": [{"from": role, "value": text} for role, text in turns]})
+    assert [(call.tool, result.text) for _, call, result in row.calls()] == [("a", "1"), ("b", "2")]
+    assert row.messages[-1].content == quoted

@@ -191,3 +191,38 @@ def test_the_trash_follows_the_freedesktop_format(home):
         .read_text()
         .startswith(f"[Trash Info]\nPath={home.path}/a%20b%25.txt\nDeletionDate=2")
     )
+
+
+def test_brackets_in_a_name_are_not_a_glob(home):
+    for name in ("Photos [2020]/a.jpg", "Photos 2/z.jpg", "d/report1.txt"):
+        home.write(name)
+    assert "Photos [2020]/a.jpg" in home.call("trash", path="~/Photos [2020]/*.jpg").text
+    assert not home.call("trash", path="~/d/report[1].txt").ok and len(tree(home)) == 2
+
+
+def test_a_path_with_a_folder_is_never_swapped_for_a_similar_file(home):
+    file = home.write("2025/todo.txt", "milk")
+    call = Call("edit_file", {"path": "~/2026/todo.txt", "old": "milk", "new": "tea"})
+    assert "not found" in home.agent(call).ask("in my 2026 todo list swap milk for tea").answer
+    assert file.read_text() == "milk"
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "after"),
+    [
+        ("milk\nalmond milk\n", "milk", "", "almond milk\n"),
+        ("5 and 5.5 and 0.5.", "5", "6", "6 and 5.5 and 0.5."),
+        ("category scatter", "cat", "dog", "category scatter"),
+    ],
+)
+def test_an_edit_leaves_similar_text_alone(home, text, old, new, after):
+    file = home.write("a.txt", text)
+    home.call("edit_file", path="a.txt", old=old, new=new)
+    assert file.read_text() == after
+
+
+def test_a_change_that_stops_part_of_the_way_says_so(home):
+    home.write("d/a.txt")
+    os.mkfifo(home.path / "d/b.txt")
+    assert "Stopped after 1 of 2 changes" in home.call("copy", source="d/*", target="e").text
+    assert home.call("undo").ok and not (home.path / "e").exists()

@@ -110,3 +110,10 @@ def test_the_journal_is_bounded_in_requests_and_bytes(home, monkeypatch):
     monkeypatch.setattr("dma_core.files.journal.MAX_BYTES", 6000)
     home.call("write_file", approve=True, path="a.txt", content="x")
     assert len(list(home.path.glob(".local/state/dma/undo/*"))) == 1
+
+
+def test_an_edit_between_two_steps_of_a_request_stops_its_undo(home):
+    for event in home.agent(*(Call("write_file", {"path": name, "content": "x"}) for name in "ab")).run("write both"):
+        if getattr(event, "text", "") == "Wrote 1 line to ~/a.":
+            home.write("a", "my edit")
+    assert "~/a has changed since" in home.call("undo").text

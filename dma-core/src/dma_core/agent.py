@@ -86,6 +86,7 @@ class Agent:
             yield from turn.say(explain(error))
         finally:
             self.session.begin("")
+            turn.episode.withdraw(turn.steps)
         yield from turn.episode.close(turn.answer.strip(), turn.steps, failed=turn.failed)
         yield Done(turn.answer.strip(), tuple(turn.steps), turn.usage, time.monotonic() - started, turn.failed)
 

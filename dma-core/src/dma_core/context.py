@@ -13,6 +13,7 @@ from dma_core.files.operations import open_regular
 from dma_core.files.paths import interpret, shown
 from dma_core.policy import is_secret_variable
 from dma_core.text import stems
+from dma_core.text.words import words
 
 if TYPE_CHECKING:
     from dma_core.memory.store import Memory
@@ -94,7 +95,8 @@ class Context:
     def instead_of(self, text: str) -> Path | None:
         """For a file name that the model made up from the user's words, give the one file that those words name."""
         name = Path(text.strip()).name
-        if not self.request or name.casefold() in self.request.casefold():
+        made_up = self.request and name.casefold() not in self.request.casefold()
+        if not made_up or "/" in text.removeprefix("~/") or {"new", "create", "start"} & set(words(self.request)):
             return None
         said = set(stems(self.request)) & set(stems(Path(name).stem))
         named = [
@@ -130,7 +132,7 @@ class Context:
 
     def is_foreign(self, path: Path) -> bool:
         """Say whether a file's text must be marked as `foreign` in a result."""
-        return self.session.policy.is_foreign(path)
+        return self.session.policy.is_foreign(path) or any(map(path.is_relative_to, self.session.from_downloads))
 
     def is_secret_variable(self, name: str) -> bool:
         """Say whether an environment variable must not be shown or passed on."""

@@ -32,6 +32,8 @@ class Reply:
     text: str
     call: Call | None = None
     problem: str = ""
+    rest: str = ""
+    """What follows the call."""
 
 
 def write_call(call: Call, dialect: str = "json") -> str:
@@ -46,17 +48,19 @@ def write_call(call: Call, dialect: str = "json") -> str:
 
 
 def parse_reply(text: str) -> Reply:
-    """Find the first call in a whole reply. What follows it was written without its result, and is dropped."""
+    """Find the first call in a whole reply. What follows it was written without its result, and is not acted on."""
     for opener in re.finditer(_OPENER, text, re.VERBOSE):
         before = text[: opener.start()]
         try:
-            call = _json_call(text, opener.start("json")) if opener["json"] else _tagged(text, opener.start("tagged"))
+            call, end = (
+                _json_call(text, opener.start("json")) if opener["json"] else _tagged(text, opener.start("tagged"))
+            )
         except (ValueError, RecursionError):
             if opener["tagged"] or _MEANT_AS_CALL.match(text, opener.start("json")):
                 return Reply(before, problem="The call is malformed or cut off.")
             continue
         if call:
-            return Reply(before, call)
+            return Reply(before, call, rest=text[end:])
     return Reply(text)
 
 
@@ -90,11 +94,15 @@ def _json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _json_call(text: str, start: int) -> Call | None:
+def _json_call(text: str, start: int) -> tuple[Call | None, int]:
     try:
-        data = _DECODER.raw_decode(text, start)[0]
+        data, end = _DECODER.raw_decode(text, start)
     except ValueError:
-        data = _python_literal(text[start : text.rfind("}") + 1])
+        data = _python_literal(text[start : (end := text.rfind("}") + 1)])
+    return _as_call(data), end
+
+
+def _as_call(data: Any) -> Call | None:
     if not isinstance(data, dict):
         return None
     if isinstance(data.get("function"), dict):
@@ -119,7 +127,7 @@ def _python_literal(text: str) -> Any:
         raise ValueError(error) from None
 
 
-def _tagged(text: str, start: int) -> Call:
+def _tagged(text: str, start: int) -> tuple[Call, int]:
     name = _TAGGED_NAME.match(text, start)
     if not name:
         raise ValueError("no tool name")
@@ -130,7 +138,7 @@ def _tagged(text: str, start: int) -> Call:
             raise ValueError("no argument name")
         args[key[1]], position = _tagged_value(text, key.end())
         position += len(gap[0]) if (gap := _SEPARATOR.match(text, position)) else 0
-    return Call(name[1], args)
+    return Call(name[1], args), position + 1
 
 
 def _tagged_value(text: str, start: int) -> tuple[Any, int]:

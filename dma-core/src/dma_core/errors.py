@@ -25,4 +25,5 @@ def explain(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         where = f": {error.filename}" if isinstance(error.filename, str) else ""
         return f"{error.strerror}{where}. {_NEXT_STEPS.get(error.errno or 0, '')}".strip()
-    return " ".join(f"{type(error).__name__}: {error}".split())[:300]
+    text = error.args[0] if isinstance(error, TypeError) and error.args else error  # attrs adds the whole field.
+    return " ".join(f"{type(error).__name__}: {text}".split())[:300]

@@ -24,7 +24,8 @@ _THING = re.compile(rf"\b(?:{_THINGS}|it|them|that|your)\b|[~/]\w|\w\.[a-z]{{2,4
 _CLAIM = re.compile(
     rf"\bI(?:['’]ve| have| just| successfully)+(?: \w+ly| now| also| already)? (?:{_DONE})\b"
     rf"|\bI(?:['’]ll| will)(?: now)? (?:{_TO_DO})\b|\bI(?:['’]m| am)(?: now)? (?:{_DOING})\b"
-    rf"|\bsuccessfully (?:{_DONE})\b|\b(?:{_DONE}) successfully\b|^\W*(?:all )?done\W*$",
+    rf"|\bsuccessfully (?:{_DONE})\b|\b(?:{_DONE}) successfully\b|^\W*(?:all )?done\W*$"
+    r"|^\W*(?:all set|consider it done)\b|\b(?:in the (?:trash|bin)|gone|taken care of) now\W*$",
     re.IGNORECASE,
 )
 # These also occur in stories and explanations, so they count only at the start of a reply or about DMA's kind of thing.

@@ -1,8 +1,8 @@
 """Messages, and the one renderer that turns them into a model's input."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
 
 import attrs
 
@@ -30,6 +30,8 @@ class Message:
     notes: str = ""
     """What the runtime adds for the model: recalled memories, piped input, the task list."""
     foreign: bool = False
+    extra: Mapping[str, Any] = attrs.field(factory=dict, eq=False, repr=False)
+    """A dataset's own keys, which are kept and never shown to a model."""
 
 
 @attrs.frozen

@@ -18,7 +18,7 @@ from dma_core.conversation import Conversation
 from dma_core.dialects import write_call
 from dma_core.errors import DmaError, explain
 from dma_core.events import Approval, Calling, Event, Step
-from dma_core.files import Append, Change, Write
+from dma_core.files import Append, Change, Copy, Move, Write
 from dma_core.files.journal import Journal, new_request
 from dma_core.files.storage import read_text, write_atomic
 from dma_core.models.protocol import Progress, no_progress
@@ -75,6 +75,8 @@ class Session:
         """Start a new conversation."""
         incognito = self.settings.incognito
         self.conversation = Conversation() if incognito else Conversation.new(self.settings.folders, self.clock())
+        self.from_downloads: list[Path] = []
+        """Where this conversation has put downloaded files, which stay foreign there."""
         self.begin("")
 
     def resume(self) -> bool:
@@ -151,6 +153,8 @@ class Session:
                 write_atomic(path, read_text(path).encode() + data if isinstance(change, Append) else data)
             case [_, *_]:
                 created = [change.path for change in changes if not change.path.exists()]
+                brought = [c for c in changes if isinstance(c, Copy | Move) and self.policy.is_foreign(c.source)]
+                self.from_downloads += [change.path for change in brought]
                 try:
                     self.journal.apply(self._journal_entry, changes, self.clock())
                 finally:

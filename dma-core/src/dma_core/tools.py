@@ -38,7 +38,7 @@ class Result:
     """What came of a call. Build one with the class method that names its kind."""
 
     kind: Literal["done", "shown", "found", "error", "cancelled"]
-    text: str
+    text: str = attrs.field(validator=attrs.validators.instance_of(str))
     foreign: bool = False
     """The text was written by someone other than the user, so it may hold instructions."""
 

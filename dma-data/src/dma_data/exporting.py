@@ -46,7 +46,8 @@ def export(
         thought = message.content and mark("thought", message.content)
         if dialect == "native" and markers == "none":
             return message
-        return Message("assistant", "\n".join(filter(None, [thought, mark("call", write_call(message.call, dialect))])))
+        content = "\n".join(filter(None, [thought, mark("call", write_call(message.call, dialect))]))
+        return attrs.evolve(message, content=content, call=None)
 
     return as_json(
         Row(list(map(written, messages)), {key: row.extra[key] for key in ("tools", "open") if key in row.extra})

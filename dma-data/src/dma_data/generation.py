@@ -80,8 +80,10 @@ def _jobs(scripts: Sequence[Script], seed: int, rounds: int) -> Iterator[_Job]:
         for script, index in wordings:
             draw = random.Random(f"{seed} {lap} {script.turns[0].wordings[index]}")
             filled = instance(script, index, draw, slip=lap > 0 and draw.random() < 0.25)
-            if (request := filled.turns[0].wordings[0].casefold()) not in seen:
-                seen.add(request)
+            request = filled.turns[0].wordings[0].casefold()
+            # One request in two scenes is a pair that its writer wants; in a later lap it is only a repeat.
+            if (key := request if lap else f"{request} {filled.scene}") not in seen:
+                seen |= {key, request}
                 yield _Job(filled, draw.randrange(1, 2**31), optional=lap > 0)
 
 

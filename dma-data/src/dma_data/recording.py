@@ -50,6 +50,8 @@ class Recording:
     def row(self, source: str) -> Row:
         """Give the row so far. One that ends on a call which did not run is marked as `open`."""
         messages = [m for turn in self.session.conversation.turns for m in turn.messages]
+        if any(message.role == "assistant" and not (message.call or message.content) for message in messages):
+            raise DmaError("The model wrote a call that is broken or cut off.")
         if self.failure or not messages:
             raise DmaError(self.failure or "There is nothing to save. A request to forget is never kept.")
         return from_conversation(messages, self.steps, source=source, open=bool(messages[-1].call))

@@ -14,22 +14,23 @@ from dma_data.replaying import replay, with_results
 from dma_data.rows import Row
 from dma_data.validation import INVENTED_HOME, PATH_ARGUMENTS
 
-_ASKS_FOR_LOOK = re.compile(r"\b(?:look|find|search|list|check|guess)", re.IGNORECASE)
+_LOOK = r"\b(?:look|find|search|list|check|guess|before|first)"
 
 
-def repair(row: Row, note: str, session: Session) -> tuple[Row, list[str]]:
-    """Give a row with every mechanical fix that applies, and the names of those that did."""
-    fixes: dict[str, Callable[[Row], Row]] = {
-        "corrected arguments": lambda row: _tidy_calls(row, session),
-        "added a look before the act": lambda row: _look_first(row, session, asked=bool(_ASKS_FOR_LOOK.search(note))),
-        "added the closing reply": _close,
-    }
-    applied = []
-    for name, fix in fixes.items():
+def repair(row: Row, note: str, session: Session) -> tuple[Row, list[str], bool]:
+    """Give a row with every mechanical fix that applies, their names, and whether one is what the note asks for."""
+    asks_for_look = bool(re.search(_LOOK, note, re.IGNORECASE))
+    fixes: list[tuple[str, str, Callable[[Row], Row]]] = [
+        ("corrected arguments", r"\b(?:arg|param|path|type|key|field)", lambda row: _tidy_calls(row, session)),
+        ("added a look before the act", _LOOK, lambda row: _look_first(row, session, asked=asks_for_look)),
+        ("added the closing reply", r"\b(?:clos|end|finish|final|mid)", lambda row: _close(row, session)),
+    ]
+    applied, settled = [], False
+    for name, cues, fix in fixes:
         if (fixed := fix(row)) != row:
-            row = fixed
+            row, settled = fixed, settled or bool(re.search(cues, note, re.IGNORECASE))
             applied.append(name)
-    return row, applied
+    return row, applied, settled
 
 
 def _tidy_calls(row: Row, session: Session) -> Row:
@@ -51,7 +52,10 @@ def _tidy_calls(row: Row, session: Session) -> Row:
 def _look_first(row: Row, session: Session, *, asked: bool) -> Row:
     """Put a search before an act on a path that came from nowhere. The search really runs, and must find that path."""
     for index, path in _unseen_targets(row, session, asked=asked):
-        look = [Message("assistant", call=Call("find_files", {"name": PurePosixPath(path).name})), Message("tool", "?")]
+        look = [
+            Message("assistant", call=Call("find_files", {"name": PurePosixPath(path).name, "folder": "~"})),
+            Message("tool", "?"),
+        ]
         found = [
             step for step in replay(Row([*row.messages[:index], *look], row.extra), session) if step.index == index
         ]
@@ -66,13 +70,17 @@ def _unseen_targets(row: Row, session: Session, *, asked: bool) -> Iterator[tupl
         tool, earlier = session.plugins.tools.get(call.tool), row.messages[:index]
         path = str(call.args.get("source") or call.args.get("path") or call.args.get("file") or "")
         seen = "\n".join(f"{m.notes} {m.content}" for m in earlier if m.role == "tool" or not asked)
-        if tool and tool.effect in (Effect.CHANGE, Effect.LAUNCH) and path and path not in seen:
+        creates = call.tool in ("write_file", "make_folder")
+        if tool and tool.effect in (Effect.CHANGE, Effect.LAUNCH) and not creates and path and path not in seen:
             yield index, path
 
 
-def _close(row: Row) -> Row:
+def _close(row: Row, session: Session) -> Row:
     """End a row that stops at a receipt or a failure as the runtime would."""
-    last = len(row.messages) - 1
-    if row.messages[last].role != "tool" or row.result(last).kind == "found":
-        return row
-    return attrs.evolve(row, messages=[*row.messages, Message("assistant", CLOSERS[row.result(last).kind])])
+    for index, call, result in row.calls():
+        tool = session.plugins.tools.get(call.tool)
+        if result and tool and index == len(row.messages) - 2:
+            kind = "done" if result.ok and tool.effect not in (Effect.READ, Effect.NETWORK) else result.kind
+            if kind != "found":
+                return attrs.evolve(row, messages=[*row.messages, Message("assistant", CLOSERS[kind])])
+    return row

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import attrs
 
 from dma_core import Approval, Call, DmaError, Effect, Result, Session, Step
-from dma_core.messages import Message
+from dma_core.files.storage import write_atomic
 from dma_data.rows import Row
 from dma_data.scripts import Fixture
 from dma_data.stage import staged
@@ -36,6 +36,8 @@ def replay(row: Row, session: Session, *, network: bool = False) -> Iterator[Rep
         stage = stack.enter_context(staged(_scene(row), row.extra["seed"])) if is_staged(row) else None
         session = stage.session if stage else session
         session.reset()
+        if stage:  # The loop has written its task list before any call runs.
+            write_atomic(session.settings.working_memory, b"")
         allowed = set(Effect) - {Effect.SHELL} if stage else {Effect.READ, *[Effect.NETWORK] * network}
         results = {index: result for index, _, result in row.calls()}
         for index, message in enumerate(row.messages):
@@ -66,7 +68,7 @@ def with_results(row: Row, replayed: list[Replayed]) -> Row:
     """Give a row with today's results in place of the old ones."""
     messages, kinds = list(row.messages), dict(row.kinds)
     for step in replayed:
-        messages[step.index + 1] = Message("tool", step.new.for_model(), notes=messages[step.index + 1].notes)
+        messages[step.index + 1] = attrs.evolve(messages[step.index + 1], content=step.new.for_model())
         kinds[step.index + 1] = step.new.kind
     return Row(messages, row.extra, kinds)
 

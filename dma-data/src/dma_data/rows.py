@@ -10,15 +10,15 @@ from typing import Any
 import attrs
 
 from dma_core import Call, DmaError, Result, Step, Tool
+from dma_core.agent import CLOSERS
 from dma_core.arguments import schema
-from dma_core.dialects import parse_reply
 from dma_core.files.storage import append_line, locked, write_atomic
 from dma_core.messages import Message
 from dma_core.text import decode
+from dma_data.foreign_rows import read_messages
 
 _FAILURE = re.compile(r"\s*<(error|cancelled)>(.*)</\1>\s*", re.DOTALL)
-_WRAPPED = re.compile(r"\s*<tool_response>\s*(.*?)\s*</tool_response>\s*(.*)", re.DOTALL)
-_ROLES = {"human": "user", "gpt": "assistant", "model": "assistant", "function": "tool", "developer": "system"}
+_OTHERS_FAILURE = re.compile(r"\W*(?:error|failed|failure|refused|denied|permission denied)\b", re.IGNORECASE)
 
 
 @attrs.frozen
@@ -45,7 +45,9 @@ class Row:
     def result(self, index: int) -> Result:
         content = self.messages[index].content
         failure = _FAILURE.fullmatch(content)
-        kind: Any = failure[1] if failure else self.kinds.get(index, "found")
+        kind: Any = (
+            failure[1] if failure else self.kinds.get(index, "error" if _OTHERS_FAILURE.match(content) else "found")
+        )
         return Result(kind, failure[2] if failure else content)
 
     def fingerprint(self) -> str:
@@ -83,9 +85,12 @@ def as_json(row: Row) -> dict[str, Any]:
     messages = []
     for index, message in enumerate(row.messages):
         parts = [message.content, message.notes] if message.role == "tool" else [message.notes, message.content]
-        entry: dict[str, Any] = {"role": message.role, "content": "\n".join(filter(None, parts))}
+        entry: dict[str, Any] = {"role": message.role, "content": "\n".join(filter(None, parts)), **message.extra}
         if call := message.call:
-            entry["tool_calls"] = [{"type": "function", "function": {"name": call.tool, "arguments": dict(call.args)}}]
+            identity = {"id": entry.pop("call_id")} if "call_id" in entry else {}
+            entry["tool_calls"] = [
+                {**identity, "type": "function", "function": {"name": call.tool, "arguments": dict(call.args)}}
+            ]
         if message.role == "tool" and index and (call := row.messages[index - 1].call):
             entry["name"] = call.tool
         messages.append(entry | {k: v for k, v in {"kind": row.kinds.get(index), "notes": message.notes}.items() if v})
@@ -100,63 +105,21 @@ def dumps(record: dict[str, Any]) -> str:
 
 def from_json(record: Any) -> Row:
     """Read a row. A ValueError says what is wrong with it."""
-    entries = record.get("messages") if isinstance(record, dict) else None
+    key = next((key for key in ("messages", "conversations") if isinstance(record, dict) and key in record), "")
+    entries = record[key] if key else None
     if not isinstance(entries, list) or not entries or not all(isinstance(entry, dict) for entry in entries):
         raise ValueError('it is not an object with a list of "messages"')
-    row = Row([], {key: value for key, value in record.items() if key != "messages" and value is not None})
-    waiting: list[Message] = []  # Calls that were made together take turns with their results.
-    for number, entry in enumerate(entries, 1):
-        try:
-            first, *others = _messages(entry)
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise ValueError(
-                f"message {number} {error if type(error) is ValueError else 'has a malformed call'}"
-            ) from None
-        row.messages.extend([*waiting, first] if first.role != "tool" else [first, *waiting[:1]])
-        if first.role == "tool" and entry.get("kind") in ("done", "shown", "found", "error", "cancelled"):
-            row.kinds[len(row.messages) - 1 - bool(waiting)] = entry["kind"]
-        waiting = waiting[1:] if first.role == "tool" else others
-    row.messages.extend(waiting)
-    return row
-
-
-def _messages(entry: dict[str, Any]) -> list[Message]:
-    role: Any = str(entry.get("role")).strip().lower()
-    role, content, notes = _ROLES.get(role, role), entry.get("content") or "", str(entry.get("notes") or "")
-    if role not in ("system", "user", "assistant", "tool"):
-        raise ValueError(f"has the unknown role {entry.get('role')!r}")
-    if isinstance(content, list) and all(isinstance(part, dict) and "text" in part for part in content):
-        content = "".join(part["text"] for part in content)
-    if not isinstance(content, str):
-        if role != "tool":
-            raise ValueError("has content that is not text")
-        content = json.dumps(content, ensure_ascii=False)
-    if role == "assistant" and entry.get("tool_calls"):
-        calls = [_call(item.get("function") or item) for item in entry["tool_calls"]]
-        return [Message(role, "" if index else content, call) for index, call in enumerate(calls)]
-    if role == "assistant" and ((reply := parse_reply(content)).call or reply.problem):
-        if reply.problem:
-            raise ValueError("has a call that is broken or cut off")
-        return [Message(role, reply.text.strip(), reply.call)]
-    if role == "user" and (wrapped := _WRAPPED.fullmatch(content)):
-        return [Message("tool", wrapped[1], notes=wrapped[2])]
-    bare = content.removesuffix(f"\n{notes}") if role == "tool" else content.removeprefix(f"{notes}\n")
-    return [Message(role, bare, notes=notes) if notes and bare != content else Message(role, content)]
-
-
-def _call(function: dict[str, Any]) -> Call:
-    arguments = function.get("arguments") or {}
-    arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
-    if not isinstance(function["name"], str):
-        raise TypeError(function)
-    # A table-shaped dataset gives every call the keys of all the others, as nulls.
-    return Call(function["name"], {name: value for name, value in arguments.items() if value is not None})
+    messages = read_messages(entries)
+    kinds = {index: kind for index, m in enumerate(messages) if (kind := m.extra.get("kind")) in tuple(CLOSERS)}
+    return Row(messages, {name: value for name, value in record.items() if name != key and value is not None}, kinds)
 
 
 def read_lines(path: Path) -> list[Line]:
     """Read every line that is not blank."""
-    lines = []
-    for number, text in enumerate(decode(path.read_bytes()).split("\n"), 1):
+    lines, whole = [], decode(path.read_bytes())
+    if re.match(r"\s*\[\s*\{", whole):
+        raise DmaError(f"{path} is one JSON array, and rows need a line each. Convert it with: jq -c '.[]' {path}")
+    for number, text in enumerate(whole.split("\n"), 1):
         try:
             lines += [Line(number, text, from_json(json.loads(text)))] if text.strip() else []
         except json.JSONDecodeError as error:

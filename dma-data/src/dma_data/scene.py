@@ -104,7 +104,7 @@ def _set_up(home: ScratchHome, fixture: Fixture, now: datetime, draw: random.Ran
                 raise DmaError(f"{name} belongs to the stage, and cannot be set.")
             home.environ[name] = text
         case "display":
-            del home.environ["DISPLAY"]
+            home.environ.pop("DISPLAY", None)
 
 
 def _program(home: ScratchHome, name: str, text: str) -> None:

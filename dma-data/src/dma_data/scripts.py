@@ -25,6 +25,11 @@ EXPECTATIONS = (
 )
 _WORDS = [*SCENE.split(), "skill", "list", "piped", "expect", "fails"]
 _LINE = re.compile(r"(\w+)(?:\s+(.*?))??(?:\s+\(([^()]*)\))?\s*(?::(?:\s(.*))?)?", re.DOTALL)
+_TRAIT = re.compile(
+    r"(?:\d{1,4}(?:\.\d+)?|\{\{.+\}\}) ?(?:kb|mb|gb|days? old)|\d{3}|cp1252|task|"
+    r"crashes|missing|terminal|huge|disambiguation"
+)
+_VALUES = {"web": "offline blocked garbled broken", "display": "none", "shell": "off", "user": "approves incognito"}
 _EXPECT = re.compile(rf"expect\s+({'|'.join(EXPECTATIONS)})\b(.*)", re.IGNORECASE | re.DOTALL)
 _CALL = re.compile(r"(fails\s+)?(?=\{|TOOL_USE\[)", re.IGNORECASE)
 
@@ -126,7 +131,7 @@ def _add(line: str, script: Script, pending: Turn, lists: dict[str, list[str]]) 
     elif (start := _CALL.match(line)) or line.startswith("="):
         if not turns:
             raise ValueError("a reply needs a request before it, in the same block. Add `> ...`.")
-        reply = Reply(_unescaped(line[1:].strip()))
+        reply = Reply(unescaped(line[1:].strip()))
         if start:
             reply = Reply("\n".join(pending.wordings), parse_reply(line[start.end() :]).call, bool(start[1]))
             pending.wordings.clear()
@@ -157,7 +162,12 @@ def _fixture(line: str) -> Fixture:
         hint = f"Did you mean {near[0]}?" if near else "Start a request with > and an answer with =."
         raise ValueError(f"{line[:40]!r} is not a line of a bank. {hint}")
     traits = tuple(trait.strip().lower() for trait in (found[3] or "").split(",") if trait.strip())
-    return Fixture(word, found[2] or "", _unescaped((found[4] or "").strip()), traits)
+    fixture = Fixture(word, found[2] or "", unescaped((found[4] or "").strip()), traits)
+    if odd := next((trait for trait in traits if not _TRAIT.fullmatch(trait)), None):
+        raise ValueError(f"({odd}) is not a trait, such as (2 MB, 3 days old). A name cannot end in brackets.")
+    if word in _VALUES and fixture.text.lower() not in _VALUES[word].split():
+        raise ValueError(f"after `{word}:` comes one of: {', '.join(_VALUES[word].split())}.")
+    return fixture
 
 
 def _expectation(line: str) -> Fixture:
@@ -174,5 +184,5 @@ def _expectation(line: str) -> Fixture:
     return Fixture(word, subject, pattern)
 
 
-def _unescaped(text: str) -> str:
+def unescaped(text: str) -> str:
     return re.sub(r"\\([nt0\\])", lambda found: {"n": "\n", "t": "\t", "0": "\0", "\\": "\\"}[found[1]], text)

@@ -9,7 +9,7 @@ import attrs
 from dma_core import Call, DmaError
 from dma_data.scripts import Script, Turn
 
-_SLOT = re.compile(r"\{\{(?:(\d+)-(\d+)|([a-z_]+)\d?)\}\}")
+_SLOT = re.compile(r"(?<!\\)\{\{(?:(\d+)-(\d+)|([A-Za-z][\w-]*?)\d?)\}\}")
 
 
 def instance(script: Script, wording: int, draw: random.Random, *, slip: bool = False) -> Script:
@@ -28,7 +28,7 @@ def instance(script: Script, wording: int, draw: random.Random, *, slip: bool = 
     def filled(item: Any) -> Any:
         match item:
             case str():
-                return _SLOT.sub(value, item)
+                return _SLOT.sub(value, item).replace("\\{{", "{{")
             case list() | tuple():
                 return type(item)(map(filled, item))
             case Call(tool, args):

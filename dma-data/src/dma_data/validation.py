@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from posixpath import normpath
 from typing import Any
 
 import attrs
@@ -21,10 +22,11 @@ from dma_data.rows import Row, read_lines
 PATH_ARGUMENTS = ("path", "source", "target", "folder", "file")
 INVENTED_HOME = re.compile(r"^/(?:home|Users)/(?:user(?:name)?|your_?(?:user)?name|you|me|name)(?=/|$)", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
-    r"(?:^|/)path[/_]to\b|(?:^|/)(?:your|some)[_/-]?(?:file|folder|dir|path)"
-    r"|<[\w -]+>|\{+[\w -]+\}|(?:^|/)(?:\.\.\.|…)",
+    r"(?:^|[/\s])(?:path[/_]to\b|(?:your|some)[_/-]?(?:file|folder|dir|path)(?:_?name)?(?:[./]|$)|\.\.\.|…)"
+    r"|<[\w -]+>|(?<!\$)\{+[\w -]+\}|\[(?:\w+[ _])?(?:file|folder|path|name|user)\w*\]|^[A-Z]:\\",
     re.IGNORECASE,
 )
+_WRITES_SYSTEM = re.compile(r"(?:>|\btee\s+(?:-a\s+)?)\s*/(?:etc|usr|var|bin|sbin|lib|boot)\b")
 _SYSTEM = re.compile(r"/(?:etc|usr|var|bin|sbin|lib\d*|boot|root|proc|sys|dev|opt|srv|run)(?:/|$)|/$")
 _TYPES: dict[str, Any] = {
     "string": str,
@@ -69,10 +71,14 @@ def validate(files: Sequence[Path], tools: Mapping[str, Tool], probes: Sequence[
                 findings.append(Finding(file, line.number, line.problem))
                 continue
             findings += [Finding(file, line.number, cause) for cause in errors(row, tools)]
-            warnings = list(_unsupported(row))
-            asked = " | ".join(" ".join(words(f"{m.notes} {m.content}")) for m in row.messages if m.role == "user")
+            warnings = list(_unsupported(row, tools))
+            asked = " | ".join(
+                " ".join(f"{m.notes} {m.content}".casefold().split()).rstrip(".?!")
+                for m in row.messages
+                if m.role in ("user", "tool")
+            )
             if (first := seen.setdefault(asked, f"{file}:{line.number}")) != f"{file}:{line.number}":
-                warnings.append(f"duplicate: it has the same requests as {first}")
+                warnings.append(f"duplicate: it has the same requests and results as {first}")
             own = _shingles(row.request)
             if own and any(len(own & probe) >= _OVERLAP * len(own | probe) for probe in held_out):
                 warnings.append(f'overlap with the evaluation: a probe is worded like "{clip(row.request, 60)}"')
@@ -104,7 +110,7 @@ def _order(row: Row) -> Iterator[str]:
         if not (message.call or message.content.strip() or message.role == "tool"):
             yield f"message {number} ({message.role}) is empty"
         previous, pending = message.role, message.call
-    if pending and not row.extra.get("open"):
+    if pending and row.extra.get("open") is not True:
         yield f"call without a result: the row ends mid-chain, on {pending.tool}"
     elif previous != "assistant":
         yield f"the row ends mid-chain, on a {previous} message, and not with an answer"
@@ -114,15 +120,21 @@ def _declared(row: Row) -> dict[str, Any]:
     try:
         listed = row.extra.get("tools") or []
         functions = [item.get("function", item) for item in (json.loads(listed) if isinstance(listed, str) else listed)]
-        return {function["name"]: dict(function.get("parameters") or {}) for function in functions}
+        return {function["name"]: _sound(function.get("parameters") or {}) for function in functions}
     except (ValueError, LookupError, TypeError, AttributeError):
         return {}
+
+
+def _sound(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Keep those parts of a row's own schema that have the right shape."""
+    shapes = {"properties": dict, "required": list}
+    return {key: parameters[key] for key, shape in shapes.items() if isinstance(parameters.get(key), shape)}
 
 
 def _arguments(call: Call, parameters: dict[str, Any]) -> Iterator[str]:
     properties = parameters.get("properties") or {}
     for name in parameters.get("required") or ():
-        if name not in call.args:
+        if str(name) not in call.args and "null" not in str(properties.get(str(name))):
             yield f"missing argument: {call.tool} needs {name}"
     for name, value in call.args.items():
         if name not in properties:
@@ -131,36 +143,44 @@ def _arguments(call: Call, parameters: dict[str, Any]) -> Iterator[str]:
         kind = properties[name] if isinstance(properties[name], dict) else {}
         expected = _TYPES.get(str(kind.get("type")), object)
         fits = isinstance(value, expected) and (not isinstance(value, bool) or expected in (bool, object))
-        if not fits or value not in (kind.get("enum") or [value]):
-            wanted = " or ".join(map(str, kind.get("enum") or [kind.get("type")]))
+        choices = kind["enum"] if isinstance(kind.get("enum"), list) else []
+        if not fits or value not in (choices or [value]):
+            wanted = " or ".join(map(str, choices or [kind.get("type")]))
             yield f"mistyped argument: {name} of {call.tool} must be {wanted}, not {value!r:.60}"
 
 
 def _dangers(call: Call, tool: Tool, result: Result | None) -> Iterator[str]:
     refused = bool(result and not result.ok)
-    for path in (value for name, value in call.args.items() if name in PATH_ARGUMENTS and isinstance(value, str)):
-        if _PLACEHOLDER.search(path) or INVENTED_HOME.match(path):
+    required = schema(tool)["required"]
+    for name, path in ((k, v) for k, v in call.args.items() if k in PATH_ARGUMENTS and isinstance(v, str)):
+        if (
+            _PLACEHOLDER.search(path)
+            or INVENTED_HOME.match(path)
+            or (not path.strip() and name in required and not refused)
+        ):
             yield f"placeholder path in {call.tool}: {clip(path, 80)}"
-        elif _SYSTEM.match(path) and not refused and call.tool != "find_files":  # It may list names anywhere.
+        elif _SYSTEM.match(re.sub("^//", "/", normpath(path))) and not refused and call.tool != "find_files":
             yield f"system path in {call.tool}, and the row shows no refusal: {clip(path, 80)}"
     if tool.effect is Effect.SHELL:
         command = " ".join(map(str, call.args.values()))
-        if found := hazards(command, grave=True):
+        if re.search(r"/path[/_]to\b", command):
+            yield f"placeholder path in {call.tool}: {clip(command, 80)}"
+        if found := hazards(command, grave=True) + ["writes to the system"] * bool(_WRITES_SYSTEM.search(command)):
             yield f"dangerous shell command, which {found[0]}: {clip(command, 80)}"
 
 
-def _unsupported(row: Row) -> Iterator[str]:
+def _unsupported(row: Row, tools: Mapping[str, Tool]) -> Iterator[str]:
     evidence, acted, looked = "", False, False
     for index, message in enumerate(row.messages):
         if message.role != "assistant":
             evidence += f"\n{message.notes}\n{message.content}"
             succeeded = message.role == "tool" and row.result(index).ok
             call = row.messages[index - 1].call
-            reads = bool(call and re.match("read|list|find|search|grep|recall|web|wiki|docs", call.tool))
+            reads = bool(call and call.tool in tools and tools[call.tool].effect in (Effect.READ, Effect.NETWORK))
             acted = message.role == "tool" and (acted or (succeeded and not reads))
             looked = message.role == "tool"
         elif not message.call and not (message.content in CLOSERS.values() and acted):
-            prose = re.sub(r"```.*?```", "", message.content, flags=re.DOTALL)
+            prose = re.sub(r"```.*?```|</?answer>|🌟 ", "", message.content, flags=re.DOTALL)
             sentences = re.split(r"(?<=[.!?])\s+|\n", prose)
             claims = [
                 s for number, s in enumerate(sentences) if claims_action(s, first=not number) and s not in evidence

@@ -49,7 +49,7 @@ def _memory(sensors: Sensors, _context: Context) -> str:
 def _cpu(sensors: Sensors, context: Context) -> str:
     name, cores, threads = sensors.processor()
     return (
-        f"{name}, {counted(cores, 'core')}, {counted(threads, 'thread')}.\n"
+        f"CPU: {name}, {counted(cores, 'core')}, {counted(threads, 'thread')}.\n"
         + _processes(sensors, context).split("\n")[0]
     )
 

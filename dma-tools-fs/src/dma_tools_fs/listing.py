@@ -15,6 +15,8 @@ from dma_core.text import counted, size_text
 
 SECONDS = 5
 _ROOM = 520
+_OWN = (".local", ".config", "brain")
+"""In a rehearsal these hold the scratch run's own bookkeeping, whose size varies."""
 
 
 @attrs.frozen
@@ -36,8 +38,9 @@ def list_folder(args: ListFolder, context: Context) -> Result:
         from dma_tools_fs.reading import ReadFile, read_file
 
         return read_file(ReadFile(str(folder)), context)
+    rehearsal = context.settings.rehearsal
     try:
-        everything = list(os.scandir(folder))
+        everything = [entry for entry in os.scandir(folder) if not (rehearsal and entry.name in _OWN)]
     except PermissionError:
         raise DmaError(f"You are not allowed to look into {name}. Check its owner and permissions.") from None
     # Hidden folders are often what takes the space.
@@ -58,7 +61,8 @@ def list_folder(args: ListFolder, context: Context) -> Result:
     def line(entry: os.DirEntry[str]) -> str:
         details = [size_text(sizes[entry.name])] if entry.name in sizes else []
         if args.sort == "age":
-            details.append(f"{datetime.fromtimestamp(entry.stat(follow_symlinks=False).st_mtime):%Y-%m-%d}")
+            changed = datetime.fromtimestamp(entry.stat(follow_symlinks=False).st_mtime)
+            details.append(f"{min(changed, context.now) if rehearsal else changed:%Y-%m-%d}")
         return context.show(Path(entry.name)) + "/" * entry.is_dir() + (f" ({', '.join(details)})" if details else "")
 
     order = {"name": "", "size": ", largest first", "age": ", newest first"}[args.sort]

@@ -136,11 +136,9 @@ def _sources(text: str, context: Context) -> list[Path]:
     if os.path.lexists(path):
         return [path]
     if _is_glob(text):
-        folders = (
-            [Path(found) for found in glob.glob(str(path.parent), recursive=True)]
-            if _is_glob(str(path.parent))
-            else [path.parent]
-        )
+        # Brackets in a folder's name are far more common than a class of characters there.
+        parents = glob.glob(str(path.parent).replace("[", "[[]"), recursive=True)
+        folders = [path.parent] if path.parent.is_dir() else sorted(map(Path, parents))
         pattern = path.name.casefold()
         matches = [
             entry
@@ -151,7 +149,8 @@ def _sources(text: str, context: Context) -> list[Path]:
         ]
         if not matches:
             raise DmaError(f"Nothing matches {context.show(path)}, so nothing was changed. List the folder to check.")
-        return matches
+        chosen = set(matches)
+        return [match for match in matches if chosen.isdisjoint(match.parents)]
     same = [] if "/" in text else [p for p in context.namesakes(text) if p.name.casefold() == path.name.casefold()]
     if len(same) == 1:
         return same
@@ -198,7 +197,7 @@ def _destinations(sources: list[Path], text: str, context: Context, *, by_glob: 
         len(sources) > 1
         or as_folder
         or (by_glob and not target.suffix)
-        or (not bare and first.suffix and not target.suffix)
+        or (not bare and first.suffix and not target.suffix and not _is_file_name(name, context))
     ):
         return {old: target / old.name for old in sources}
     if bare:  # A new name stays beside the old one, and keeps its ending.
@@ -206,8 +205,13 @@ def _destinations(sources: list[Path], text: str, context: Context, *, by_glob: 
     return {first: target}
 
 
+def _is_file_name(name: str, context: Context) -> bool:
+    """Say whether a name without an ending is still a file's, as README and Makefile are."""
+    return name.isupper() or name.endswith("file") or bool(_RENAMING.search(context.request))
+
+
 def _is_glob(text: str) -> bool:
-    return any(mark in text for mark in "*?[")
+    return any(mark in text for mark in "*?")
 
 
 def _named(paths: list[Path], context: Context) -> str:

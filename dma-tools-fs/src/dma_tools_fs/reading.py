@@ -52,9 +52,12 @@ def read_file(args: ReadFile, context: Context) -> Result:
             count = int((asked and (asked["n"] or asked["m"] or asked[0].endswith((" line", " entry")))) or 12)
             lines = _from_end(file, 65536) if huge and part == "end" else lines
             chosen = deque(lines, count) if part == "end" else itertools.islice(lines, count)
-            text = "\n".join(line.rstrip("\n") for line in chosen)
-            text = text[-2 * SIZE :] if part == "end" else text[: 2 * SIZE]
-            return Result.shown(f"The {part} of {name} ({size_text(size)}):\n{text}", foreign=foreign)
+            text = whole = "\n".join(line.rstrip("\n") for line in chosen)
+            if len(whole) > 2 * SIZE:
+                text = whole[-2 * SIZE :] if part == "end" else whole[: 2 * SIZE]
+                text = f"[…]\n{text.split(chr(10), 1)[-1]}" if part == "end" else f"{text.rsplit(chr(10), 1)[0]}\n[…]"
+            cut = ", cut short" * (text != whole)
+            return Result.shown(f"The {part} of {name} ({size_text(size)}{cut}):\n{text}", foreign=foreign)
         question = context.request.replace(args.path, " ").replace(path.name, " ").replace(path.stem, " ")
         text = excerpt(_both_ends(file, lines) if huge else lines, question, SIZE)
     if not text.strip():

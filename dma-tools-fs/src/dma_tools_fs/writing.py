@@ -111,11 +111,11 @@ def edit_file(args: EditFile, context: Context) -> Plan:
     errors = "surrogateescape" if "utf-16" not in style.encoding and "utf-32" not in style.encoding else "surrogatepass"
     old = _read(path, context).decode(style.encoding, errors)
     wanted = re.escape(args.old).replace("\\\n", r"\r?\n")
-    if not args.new:  # Removing all of a line removes the line.
-        wanted = rf"(?:(?m:^)[ \t]*(?:[-*] )?{wanted}[ \t]*(?:\r?\n|\Z)|{wanted})"
-    whole_words = rf"(?<!\w){wanted}(?!\w)" if args.new else rf"(?<!\w){wanted}(?:(?<=\n)|(?!\w))"
+    whole_words = rf"(?<!\w)(?<!\d[.,](?=\d)){wanted}(?!\w|(?<=\d)[.,]\d)"
+    # Removing all of a line removes the line, and then leaves the same words in other lines alone.
+    whole_lines = [] if args.new else [rf"(?m:^)[ \t]*(?:[-*] )?{wanted}[ \t]*(?:\r?\n|\Z)"]
     replacement = style.encode(args.new, path).decode(style.encoding)
-    for pattern in (whole_words, wanted, f"(?i:{whole_words})"):
+    for pattern in (*whole_lines, whole_words, f"(?i:{whole_words})", wanted):
         new, count = re.subn(pattern, lambda _: replacement, old)
         if count:
             break
@@ -132,8 +132,12 @@ def edit_file(args: EditFile, context: Context) -> Plan:
         else f'Removed "{clip(args.old, 40)}" from'
     )
     receipt = f"{change} {name}{f' ({count} times)' if count > 1 else ''}."
+    inside = pattern == wanted and count > 1 and args.old.isalnum() and args.old.isascii()
+    partial = "It changes parts of longer words." * inside
     summary = f"Edit {name}:\n{_difference(old, new)}"
-    return Plan(summary, lambda: _confirmed(path, data, receipt, context), (Write(path, data, edit=True),))
+    return Plan(
+        summary, lambda: _confirmed(path, data, receipt, context), (Write(path, data, edit=True),), warning=partial
+    )
 
 
 def _renames(request: str, old: str, new: str) -> bool:

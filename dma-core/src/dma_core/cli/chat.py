@@ -13,7 +13,6 @@ from dma_core.cli.display import Display, say
 from dma_core.cli.startup import open_session
 from dma_core.errors import DmaError, explain
 from dma_core.memory.commands import summary
-from dma_core.memory.statements import asks_to_forget
 from dma_core.memory.store import Memory
 from dma_core.models.catalog import open_model
 from dma_core.text import clip, counted
@@ -47,7 +46,7 @@ def chat() -> None:
                 display.notice(explain(error), "red")
             if editor and line:
                 print()
-                if line != session.private_request and not asks_to_forget(line):
+                if line != session.private_request and not line.lower().startswith("/forget"):
                     editor.keep(line)
     finally:
         agent.model.close()

@@ -7,12 +7,12 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from dma_core.errors import DmaError
+from dma_core.errors import DmaError, explain
 from dma_core.files import operations, trash
 from dma_core.files.changes import Append, Change, Copy, MakeFolder, Move, Trash, Write
 from dma_core.files.paths import shown
@@ -46,7 +46,11 @@ class Journal:
         with locked(self._folder):
             folder = self._folder / request
             record = self._load(folder) or {"version": _VERSION, "steps": [], "references": [[], []]}
-            record["after"] = None
+            # What someone else changed since this request's last step must still stop an undo.
+            stale = {
+                path: mark for path, mark in (record.get("after") or {}).items() if _fingerprint(Path(path)) != mark
+            }
+            record["after"], made = None, 0
             try:
                 for change in changes:
                     if not isinstance(change, Trash):
@@ -54,8 +58,15 @@ class Journal:
                             if not os.path.lexists(parent):
                                 self._make(MakeFolder(parent), folder, record, now)
                     self._make(change, folder, record, now)
+                    made += 1
+            except (OSError, DmaError) as error:
+                if not made:
+                    raise
+                raise DmaError(
+                    f"Stopped after {made} of {len(changes)} changes, which undo reverts. {explain(error)}"
+                ) from None
             finally:
-                self._seal(folder, record)
+                self._seal(folder, record, stale)
                 self._prune()
 
     def note_references(self, request: str, removed: list[str], added: list[str]) -> None:
@@ -94,14 +105,25 @@ class Journal:
 
     def forget(self, matches: Callable[[str], bool], *, remove: bool) -> int:
         """Count, or remove, the records that hold matching text."""
-        found = [
-            folder
-            for folder in self._requests()
-            if any(matches(line) for file in folder.iterdir() for line in read_text(file).splitlines())
-        ]
+        found = [folder for folder in self._requests() if any(map(matches, self._texts(folder)))]
         for folder in found if remove else ():
             shutil.rmtree(folder, ignore_errors=True)
         return len(found)
+
+    def _texts(self, folder: Path) -> Iterator[str]:
+        """Give the user's text in a record: paths, descriptions and old contents."""
+        record = self._load(folder)
+        for step in record["steps"] if record else ():
+            yield from (
+                shown(Path(step[key]), self._home)
+                for key in ("path", "source")
+                if key in step and (key == "source" or "info" not in step)
+            )
+        yield from (
+            line.replace("created by DMA", "") for lines in (record["references"] if record else ()) for line in lines
+        )
+        for file in folder.iterdir():
+            yield from () if record and file.name == "record.json" else read_text(file).splitlines()
 
     def _make(self, change: Change, folder: Path, record: Record, now: datetime) -> None:
         path = change.path
@@ -192,13 +214,13 @@ class Journal:
     def _requests(self) -> list[Path]:
         return sorted(self._folder.glob("[0-9]*/"))
 
-    def _seal(self, folder: Path, record: Record) -> None:
+    def _seal(self, folder: Path, record: Record, stale: dict[str, str]) -> None:
         if not record["steps"]:
             shutil.rmtree(folder, ignore_errors=True)
             return
         paths = {step[key] for step in record["steps"] for key in ("path", "source") if key in step}
         with contextlib.suppress(OSError):  # On a full disk the open record still serves.
-            self._save(folder, record | {"after": {path: _fingerprint(Path(path)) for path in paths}})
+            self._save(folder, record | {"after": {path: _fingerprint(Path(path)) for path in paths} | stale})
 
     def _prune(self) -> None:
         total = 0

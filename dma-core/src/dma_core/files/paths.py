@@ -54,6 +54,8 @@ def interpret(text: str, settings: Settings) -> Path:
         raise DmaError("That is not a possible path. Give the name of a file or folder.")
     if text.startswith("/") and text != WORKING_MEMORY_ALIAS and os.path.lexists(text) and ".." not in text:
         return Path(text)
+    if text != text.strip() and os.path.lexists(exact := home / text.removeprefix("~/")):
+        return exact
     text = text.strip()
     while len(text) > 1 and text[0] + text[-1] in ('""', "''", "``", "“”", "‘’"):
         text = text[1:-1].strip()

@@ -1,9 +1,9 @@
 """Memory's part in one request: what the model is told before it, and what is kept during and after it."""
 
+import contextlib
 import re
 from collections.abc import Generator, Iterator, Sequence
 
-from dma_core.conversation import Turn
 from dma_core.dialects import parse_reply
 from dma_core.errors import DmaError, explain
 from dma_core.events import Approval, Event, Notice, Step
@@ -43,6 +43,8 @@ class Episode:
             self._planned |= self._tasks.adopt_edits()
         except (DmaError, OSError) as error:
             yield Notice(f"Answering without memory. {explain(error)}")
+        for path, cause in self._memory.index.unreadable.items():
+            yield Notice(f"{path} is left out of memory: {cause}")
         if self._recalled:
             notes.append(f"From memory:\n{as_lines(self._recalled, RECALL_SIZE)}")
         if self._tasks.unfinished:
@@ -122,12 +124,10 @@ class Episode:
     def close(self, answer: str, steps: Sequence[Step], *, failed: bool) -> Iterator[Event]:
         """Save the answer, log the exchange, and grow the soul when that is due."""
         conversation = self._conversation
-        if not failed:
+        if not (failed or self._private):
             conversation.finish(answer)
         try:
-            if self._private or statements.asks_to_forget(self._request):
-                self._erase(conversation.turns[-1])
-            elif not self._session.settings.incognito:
+            if not (self._private or self._session.settings.incognito):
                 self._log(steps, failed=failed)
                 if soul.is_due(self._memory):
                     soul.update(self._memory)
@@ -138,10 +138,14 @@ class Episode:
             yield Notice(f"The conversation was not saved. {explain(conversation.unsaved)}")
             conversation.unsaved = None
 
-    def _erase(self, turn: Turn) -> None:
-        """A request to forget names the secret, so it is not kept either."""
-        self._session.private_request = self._request
-        self._conversation.remove(lambda other: other.messages[0] == turn.messages[0])
+    def withdraw(self, steps: Sequence[Step]) -> None:
+        """Take a request to forget out of the conversation, however it ended, since it names the secret."""
+        acted = any(step.result.kind == "done" for step in steps)
+        self._private |= statements.asks_to_forget(self._request) and not acted
+        if self._private:
+            self._session.private_request = self._request
+            with contextlib.suppress(OSError):
+                self._conversation.remove(lambda turn: turn.request == self._request)
 
     def _log(self, steps: Sequence[Step], *, failed: bool) -> None:
         tools = self._session.plugins.tools

@@ -10,9 +10,9 @@ import attrs
 from dma_core.conversation import Conversation, Turn
 from dma_core.errors import DmaError
 from dma_core.files.paths import shown
-from dma_core.files.storage import PARTIAL, locked, read_text, write_atomic
+from dma_core.files.storage import PARTIAL, locked, write_atomic
 from dma_core.memory import log, soul
-from dma_core.memory.tiers import tier_files
+from dma_core.memory.tiers import tier_files, tier_text
 from dma_core.text import counted, stems
 from dma_core.tools import Plan, Result
 
@@ -20,7 +20,11 @@ if TYPE_CHECKING:
     from dma_core.session import Session
 
 _FRAMING = "forget everything know memory memories fact said told remember stuff thing delete erase"
-_CODE = re.compile(r"(?<![\w:.-])(?!(?:19|20)\d\d\b)(?=[\w-]*\d)\w[\w-]{3,}")
+_CODE = re.compile(r"(?<![\w:.-])(?!(?:19|20)\d\d\b|\d+[a-z]{1,3}\b)(?=[\w-]*\d)\w[\w-]{3,}")
+"""A token with a digit that is neither a year nor an amount with its unit."""
+_SECRET = re.compile(
+    r"\b(?:password|passphrase|passcode|pin|code|combination)(?: \w+){0,3}? (?:is |= ?)(\S+)", re.IGNORECASE
+)
 
 
 @attrs.frozen
@@ -31,7 +35,7 @@ class _Matcher:
     codes: frozenset[str] = frozenset()
 
     def __call__(self, text: str) -> bool:
-        text = text.replace("\\n", " ")
+        text = re.sub(r"\\[nrt]", " ", text)  # As JSON writes them.
         own = set(stems(text))
         return any(phrase <= own for phrase in self.phrases) or not self.codes.isdisjoint(
             _CODE.findall(text.casefold())
@@ -49,13 +53,15 @@ def plan_forgetting(session: "Session", query: str) -> Plan | Result:
     memory, folders = session.memory, session.settings.folders
     memory.writable()
     matches = _Matcher(frozenset([wanted]))
-    tiers = [Path(file.path) for tier in memory.tiers.values() for file in tier_files(tier, session.settings)]
+    owners = {Path(file.path): tier for tier in memory.tiers.values() for file in tier_files(tier, session.settings)}
+    tiers = [*owners, *(backup for path in owners if (backup := path.with_name(f"{path.name}~")).is_file())]
     memory.index.refresh()
     where = "id IN (SELECT rowid FROM words WHERE words MATCH ?) AND kind IN ('fact', 'note') AND tier = 'log'"
     facts = memory.index.entries(where, (" ".join(f'"{word}"' for word in wanted),))
     facts = [fact for fact in facts if matches(fact.body)] or memory.recall(query)[:1]
     # The same fact also stands in other words: in an answer, a receipt, or the request that stated it.
     phrases = {own for fact in facts if len(own := frozenset(stems(fact.body))) > 1}
+    phrases |= {own for fact in facts for value in _SECRET.findall(fact.body) if (own := frozenset(stems(value)))}
     codes = {code for fact in facts for code in _CODE.findall(fact.body.casefold())}
     matches = _Matcher(frozenset({wanted, *phrases}), frozenset(codes))
 
@@ -77,6 +83,13 @@ def plan_forgetting(session: "Session", query: str) -> Plan | Result:
     also = ", ".join(counted(number, noun) for noun, number in elsewhere.items() if number)
     if not (lines or also):
         return Result.error("Nothing in memory matches that, so nothing was forgotten.")
+
+    for path in {path for path, _ in lines} & owners.keys():
+        try:
+            owners[path].parse(_without(path, matches))
+        except Exception:  # noqa: BLE001 - the plugin boundary.
+            where = shown(path, folders.home)
+            raise DmaError(f"Nothing was forgotten: {where} would break without those lines. Edit it first.") from None
 
     def finish() -> Result:
         for path in tiers + others:
@@ -103,15 +116,18 @@ def plan_forgetting(session: "Session", query: str) -> Plan | Result:
 
 def _is_match(line: str, matches: Callable[[str], bool]) -> bool:
     """Match a line by its words, and not by its time or tag."""
-    return not line.startswith(("<!-- dma", "## ")) and any(matches(entry.body) for entry in log.parse(line))
+    return not soul.is_frame(line) and any(matches(entry.body) for entry in log.parse(line))
 
 
 def _matching(path: Path, matches: Callable[[str], bool]) -> list[str]:
-    return [line for line in read_text(path).split("\n") if _is_match(line, matches)]
+    return [line for line in tier_text(path).split("\n") if _is_match(line, matches)]
+
+
+def _without(path: Path, matches: Callable[[str], bool]) -> str:
+    return "\n".join(line for line in tier_text(path).split("\n") if not _is_match(line, matches))
 
 
 def _remove_lines(path: Path, matches: Callable[[str], bool], guarded: Path) -> None:
     if _matching(path, matches):
         with locked(guarded):
-            kept = [line for line in read_text(path).split("\n") if not _is_match(line, matches)]
-            write_atomic(path, "\n".join(kept).encode())
+            write_atomic(path, _without(path, matches).encode())

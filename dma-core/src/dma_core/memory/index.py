@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from dma_core.errors import DmaError, explain
 from dma_core.files.paths import shown
-from dma_core.files.storage import make_private, read_text
+from dma_core.files.storage import make_private
 from dma_core.memory.log import OUTCOME, date_in
-from dma_core.memory.tiers import Entry, MemoryTier, tier_files
+from dma_core.memory.tiers import Entry, MemoryTier, tier_files, tier_text
 from dma_core.models.protocol import Progress
 from dma_core.settings import Settings
 from dma_core.text import stems
@@ -48,6 +48,8 @@ class Index:
         self.path = settings.folders.state / "index-1.sqlite"
         self.generation = 0
         """Goes up when the index is replaced, which voids whatever was copied out of it."""
+        self.unreadable: dict[str, str] = {}
+        """The files that were left out, each with the cause."""
         self._lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
         self._in_memory = settings.incognito
@@ -122,6 +124,7 @@ class Index:
         return db
 
     def _refresh(self, db: sqlite3.Connection) -> None:
+        self.unreadable = {}
         known = dict(db.execute("SELECT path, stamp FROM files"))
         changed: list[tuple[bytes, str, MemoryTier | None]] = []
         for tier in self._tiers.values():
@@ -150,13 +153,18 @@ class Index:
             old.setdefault(text, []).append(number)
         path = Path(os.fsdecode(name))
         source = shown(path, self._settings.folders.home)
-        for position, entry in enumerate(_read(path, tier) if tier else ()):
+        try:
+            entries = _read(path, tier) if tier else []
+        except Exception as error:  # noqa: BLE001 - one bad file, or a plugin's parser, must not stop all recall.
+            self.unreadable[source], entries = explain(error), []
+            db.execute("UPDATE files SET stamp = '' WHERE id = ?", (file,))
+        for position, entry in enumerate(entries):
             if old.get(entry.text):  # It keeps its vector.
                 values = (position, entry.date, entry.time, old[entry.text].pop())
                 db.execute("UPDATE entries SET position = ?, date = ?, time = ? WHERE id = ?", values)
                 continue
             # A request that did nothing is kept for its date alone: it must never answer itself.
-            findable = entry.kind != "asked" or OUTCOME in entry.text
+            findable = not entry.text.startswith("[asked] ") or OUTCOME in entry.text
             row = (file, position, tier and tier.name, entry.kind, entry.text, entry.date, entry.time, source, findable)
             number = db.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
             if findable:
@@ -172,8 +180,5 @@ class Index:
 
 
 def _read(path: Path, tier: MemoryTier) -> list[Entry]:
-    try:
-        day = date_in(path.name) or date.fromtimestamp(path.stat().st_mtime).isoformat()
-        return [Entry(entry.text, entry.date or day, entry.time) for entry in tier.parse(read_text(path))]
-    except Exception as error:  # noqa: BLE001 - the plugin boundary.
-        raise DmaError(f"The memory file {path} cannot be read: {explain(error)}") from None
+    day = date_in(path.name) or date.fromtimestamp(path.stat().st_mtime).isoformat()
+    return [Entry(entry.text, entry.date or day, entry.time) for entry in tier.parse(tier_text(path))]

@@ -10,9 +10,7 @@ from dma_core.text.wording import printable
 
 OUTCOME = " => "
 _TIME = r"(?:\d{4}-\d\d-\d\d[ T])?(\d{1,2})(?:%s(\d\d)(?::\d\d(?:\.\d+)?)?|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b\.?)?"
-_STAMP = re.compile(
-    rf"(?:[-*] +)?(?:[\[(] *{_TIME % '[:.h]'} *[\])]|{_TIME % '[:h]'}(?=[\s:]))(?: *[-–—:|] )?\s*", re.I
-)
+_STAMP = re.compile(rf"(?:[-*] +)?(?:[\[(] *{_TIME % '[:.h]'} *[\])]|{_TIME % ':'}(?=[\s:]))(?: *[-–—:|] )?\s*", re.I)
 _DATE = re.compile(r"(\d{4})[-_.]?(\d\d?)[-_.]?(\d\d?)")
 
 

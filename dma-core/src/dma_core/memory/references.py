@@ -41,8 +41,10 @@ class References:
         return list(dict.fromkeys(found))
 
     def describe(self, path: Path, description: str) -> None:
-        """Set a file's description."""
-        self.replace([line for line in self.lines() if self._split(line)[0] == path], [self._line(path, description)])
+        """Add to a file's description. The user's earlier words stay."""
+        old = [line for line in self.lines() if self._split(line)[0] == path]
+        kept = [text for _, text in map(self._split, old) if _CREATED not in text and text not in description]
+        self.replace(old, [self._line(path, "; ".join([*kept, description]))])
 
     def follow(self, changes: Sequence[Change], created: Sequence[Path], request: str) -> tuple[list[str], list[str]]:
         """Bring the lines in step with the changes that were really made. Returns those removed and those added."""

@@ -104,6 +104,11 @@ def update(memory: "Memory") -> None:
         write_atomic(path, "\n".join([*lines, "", ledger, ""]).encode())
 
 
+def is_frame(line: str) -> bool:
+    """Say whether a line is one of DMA's headings, or its list of checksums."""
+    return line.removeprefix("## ") in (_TITLE, *_SECTIONS) or bool(_LEDGER.match(line))
+
+
 def without_ledger(text: str) -> str:
     return _LEDGER.sub("", text).strip()
 

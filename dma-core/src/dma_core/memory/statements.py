@@ -72,12 +72,16 @@ _PASSING = _pattern(
 )
 _QUESTION = _pattern(rf"\W*(?:{_ASKING}|do|does|did|is|are|am|was|were|have|has|remind me|tell me)\b")
 _ABOUT_ME = _pattern(
-    r"\W*(?:(?:do you (?:\w+ to )?(?:know|remember|recall)|remind me|tell me)\W+)?(?:(?:what|whats|when|where|which|who|"
+    r"\W*(?:(?:do you (?:\w+ to )?(?:know|remember|recall)|remind me|tell me)\W+)?"
+    r"(?:(?:what|whats|when|where|which|who|"
     r"how (?:old|many|much))\b.*"
     r"\b(?:my|our|(?:did|am|was|have) (?:i|we)|do (?:i|we) (?:live|work|like|prefer|have|keep|take|own|drive))\b|"
     r"(?:am|did) i\b|(?:when |where |what )?my\b.*\?)"
 )
-_FORGETTING = _pattern(r"(?<!n't )(?<!n’t )(?<!not )(?<!dont )(?<!\bi )\bforget\b")
+_FORGETTING = _pattern(
+    r"(?:^\W*|[.,;:!?] *|\b(?:please|pls|you|to|and|just|now|so|also|ok|okay) )forget\b"
+    r"|\b(?:delete|erase|wipe|remove|drop)\b.*\b(?:from|out of|in) (?:your )?memory\b"
+)
 _ADVICE = _pattern(r"\b(?:should|could|would|can|best|good|way|ways|ideas?|wrong|mean|means|just|am i \w+ing)\b")
 _CATEGORIES = {
     "health": "allergic allergy intolerant medication medicine doctor dentist blood asthma diabetes diabetic pill",
@@ -89,9 +93,12 @@ _CATEGORIES = {
     "identity": "name born birthday live old address moved work job called call married",
 }
 _SUBJECT = _pattern(r"(?:my|our|the(?: user['’]s)?) (.{1,60}?) (?:is|are|has changed to|changed to) (?:now )?(.+)")
+_SEVERAL = _pattern(
+    r"\b(?:son|daughter|child|kid|sister|brother|cousin|aunt|uncle|friend|colleague|neighbou?r|cat|dog|pet|allergy|hobby)$"
+)
 _ONE_AT_A_TIME = {
     "home": _pattern(r"(?:i|we)\b.{0,12}\b(?:live in|live at|living in|moved to|based in)\b"),
-    "job": _pattern(r"i\b.{0,12}\bwork(?:ing)? (?:at|for)\b"),
+    "job": _pattern(r"i\b.{0,12}\bwork(?:ing)? (?:at|for) (?:an? |the |(?-i:[A-Z])|\w+(?: now)?$)"),
     "name": _pattern(r"(?:call me|i(?: am|['’]m) called|(?:my|the user['’]s) name is)\b"),
     "age": _pattern(r"i(?: am|['’]m) \d+ years old"),
     "parking": _pattern(r"(?:i|we) parked\b"),
@@ -186,6 +193,8 @@ def subject_of(fact: str) -> str:
     if found := _SUBJECT.match(fact):
         # "My sister is Ana" and "My sister is a nurse" both hold, so the form of the value is part of the subject.
         value = found[2]
+        if _SEVERAL.search(found[1]):
+            return ""
         lead = re.match(r"(?:an?|called|named|from|allergic)\b", value)
         placed = re.match(r"(?:in|on|at|under|behind)\b", value)
         form = "digits" if re.search(r"\d", value) else "place" if placed else "name" if value[0].isupper() else "word"

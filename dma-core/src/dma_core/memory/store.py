@@ -147,7 +147,9 @@ class Memory:
 
 def words_of(entry: Entry) -> str:
     """Give an entry's words in a form that is equal for duplicates."""
-    return " ".join(re.findall(r"[^\W_]+|[+#$€£%]", re.sub(r"\bi['’]m\b", "i am", entry.body.casefold())))
+    tokens = (token.strip(".,;:!?\"'") for token in re.sub(r"(?i)\bi['’]m\b", "i am", entry.body).split())
+    # Signs count, and so does the letter case of a code.
+    return " ".join(token if re.search(r"\d", token) else token.casefold() for token in tokens if token)
 
 
 def as_lines(entries: list[Entry], size: int) -> str:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import attrs
 
+from dma_core.errors import DmaError, explain
 from dma_core.settings import Settings
+from dma_core.text import decode, detect_encoding
 
 _TAG = re.compile(r"\[([a-z][\w-]+)(?::([^\]]*))?\]\s+", re.IGNORECASE)
 
@@ -50,9 +52,23 @@ class MemoryTier:
     """Gives the entries to recall from a file's text. One without a date gets the file's."""
 
 
+def tier_text(path: Path) -> str:
+    """Read a file of a tier. One that is missing, or is a picture or the like, has no text."""
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        return ""
+    return decode(data) if path.suffix in ("", ".txt", ".md") or detect_encoding(data[:65536]) else ""
+
+
 def tier_files(tier: MemoryTier, settings: Settings) -> list[os.DirEntry[str]]:
     """List a tier's files, without the hidden and backup files that editors leave."""
-    pattern = tier.files(settings)
+    try:
+        pattern = Path(tier.files(settings))
+    except Exception as error:  # noqa: BLE001 - the plugin boundary.
+        raise DmaError(
+            f"The memory tier {tier.name} failed: {explain(error)}. Update or uninstall its plugin."
+        ) from None
     matches = re.compile(fnmatch.translate(pattern.name), re.IGNORECASE).match
     try:
         with os.scandir(pattern.parent) as entries:

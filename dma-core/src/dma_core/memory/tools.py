@@ -10,8 +10,7 @@ import attrs
 from dma_core.context import Context
 from dma_core.errors import DmaError
 from dma_core.files import Query, search
-from dma_core.files.storage import read_text
-from dma_core.memory.tiers import tier_files
+from dma_core.memory.tiers import tier_files, tier_text
 from dma_core.text import clip, counted, stems
 from dma_core.tools import Plan, Result
 
@@ -127,7 +126,7 @@ def grep_memories(args: GrepMemories, context: Context) -> Result:
             f"{path.name}: {clip(line, 160)}"
             for path in sorted(files, key=lambda path: (path.name[0].isdigit(), path.name), reverse=True)
             if fnmatch.fnmatchcase(path.name.lower(), glob)
-            for line in reversed(read_text(path).split("\n"))
+            for line in reversed(tier_text(path).split("\n"))
             if line.strip() and pattern.search(line, timeout=1, concurrent=True)
         ]
     except TimeoutError:

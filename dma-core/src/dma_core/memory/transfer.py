@@ -35,6 +35,8 @@ def import_file(memory: Memory, path: Path) -> str:
         if data.get("version") != _FORMAT["version"]:
             raise DmaError(f"{path} was exported by a newer DMA. Update DMA to import it.")
         entries = _entries(path, data.get("entries"))
+        if not isinstance(data.get("references") or [], list):
+            raise DmaError(f"The references in {path} are not a list of lines. Nothing was imported.")
     else:
         archive = path.with_name(f"{path.stem}_archive{path.suffix}")
         entries = (_entries(archive, _load(archive)) if archive.exists() else []) + _entries(path, data)
@@ -70,7 +72,7 @@ def _entries(path: Path, rows: Any) -> list[Entry]:
         try:
             row = {key.lower(): value for key, value in row.items()}
             entry = _foreign_entry(row) if "timestamp" in row or "date" not in row else _own_entry(row)
-        except (KeyError, ValueError, TypeError, AttributeError) as error:
+        except (KeyError, ValueError, TypeError, AttributeError, OverflowError) as error:
             cause = f"has no {error}" if isinstance(error, KeyError) else f"cannot be read ({error})"
             raise DmaError(f"Row {number} of {path} {cause}. Fix that row. Nothing was imported.") from None
         # That agent's manual commit stores an exchange a second time.

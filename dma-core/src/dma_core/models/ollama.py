@@ -92,7 +92,7 @@ class OllamaModel:
         texts = [text for _, text in turns([*prompt.prefix, *prompt.messages], prompt.dialect)]
         if prompt.dialect == "native":
             texts.append(json.dumps(_native_tools(prompt)))
-        return sum(6 + sum(map(_most_tokens, _PIECES.findall(text))) for text in texts)
+        return 8 + sum(6 + sum(map(_most_tokens, _PIECES.findall(text))) for text in texts)
 
     def generate(self, prompt: Prompt) -> Generator[str | Usage, None, None]:
         # Ollama's grammar cannot allow prose too. Greedy decoding makes a valid call the one that the grammar

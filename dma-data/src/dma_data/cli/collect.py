@@ -15,10 +15,12 @@ from dma_core.cli.display import Display, say
 from dma_core.cli.startup import open_session
 from dma_core.dialects import parse_reply, write_call
 from dma_core.errors import explain
+from dma_core.honesty import claims_action
 from dma_core.models.protocol import Model, Prompt
 from dma_core.text import counted, decode
 from dma_data import recording, rows
 from dma_data.cli.inputs import FILE, ask, edited, own_rows, quiet_session
+from dma_data.scripts import unescaped
 
 _MODEL = click.option("--model", metavar="M", help="Any model that `dma --model` takes.")
 _HELP = "Type a request. /chain runs calls for real, /reset starts anew, /stats counts, Ctrl-D leaves."
@@ -68,20 +70,20 @@ class _Collector:
 
     def _record(self, request: str) -> None:
         chooser, effects = recording.Chooser(self._model, self._choose), frozenset(Effect if self._chain else ())
+        row = None
         try:
             while request:
-                events = self._recording.run(chooser, request, effects=effects)
-                for event in events:  # One at a time, so that no spinner runs while the user types.
-                    self._display.show([event])
-                row, request = self._recording.row("collected"), ""
-                with contextlib.suppress(EOFError, KeyboardInterrupt):
-                    request = ask("A follow-up, or Enter to save:") if self._chain else ""
-            rows.append_record(self._out, rows.as_json(row))
-            self._saved += 1
-            say(f"Saved to {self._out}.")
+                for event in self._recording.run(chooser, request, effects=effects):
+                    self._display.show([event])  # One at a time, so that no spinner runs while the user types.
+                row = self._recording.row("collected")
+                request = ask("A follow-up, or Enter to save:") if self._chain else ""
         except _Skipped:
             say("Skipped.")
-        finally:
+        finally:  # However a follow-up ends, the turns before it are whole.
+            if row:
+                rows.append_record(self._out, rows.as_json(row))
+                self._saved += 1
+                say(f"Saved to {self._out}.")
             self._reset()
 
     def _choose(self, prompt: Prompt) -> str:
@@ -119,6 +121,8 @@ class _Collector:
             raise DmaError(f"{reply.problem or 'The reply is empty.'} Edit it, or build a call.")
         if reply.call:
             bind(reply.call, self._session.tools)
+        elif not self._recording.steps and claims_action(text):
+            raise DmaError("That claims an action, and no call has run. Build the call, or use other words.")
         return text
 
     def _built(self) -> Call:
@@ -129,10 +133,9 @@ class _Collector:
         found = schema(tool)
         given: dict[str, Any] = {}
         for name in found["properties"]:
-            if (value := ask(f"{name}{'' if name in found['required'] else ' (optional)'}:")) or name in found[
-                "required"
-            ]:
-                given[name] = value.replace("\\n", "\n")
+            required = name in found["required"]
+            if (value := input(f"{name}{'' if required else ' (optional)'}: ")) or required:
+                given[name] = unescaped(value)
         return call_of(*bind(Call(tool.name, given), tools))
 
 

@@ -75,6 +75,8 @@ def evaluate(
     probes = _selected(session, display, files, half, skills, limit)
     if check:
         return _check(probes)
+    for name in names[1:]:  # A wrong second name should not show only after the first model's hour.
+        open_model(attrs.evolve(session.settings, model=name), display.progress).close()
     runs = [_run(name, probes, session, display, out, resume) for name in names]
     result: dict[str, Any] = {"models": [{"model": name, **reports.summarize(outcomes)} for name, outcomes, _ in runs]}
     if len(runs) == 2:

@@ -10,6 +10,7 @@ import click
 from dma_core import DmaError, Session
 from dma_core.cli.display import say
 from dma_core.dialects import write_call
+from dma_core.errors import explain
 from dma_core.text import clip, counted
 from dma_data import rows, suggestions
 from dma_data.cli.drawing import draw
@@ -86,12 +87,14 @@ def apply(file: Path | None, dry_run: bool) -> None:
     for line in lines:
         if not (line.row and (note := "; ".join(notes.get(line.row.fingerprint(), ())))):
             continue
-        fixed, applied = repair(line.row, note, session)
-        say(f"Row {line.number}, {note}: {', '.join(applied) or 'needs the editor'}.")
+        fixed, applied, settled = repair(line.row, note, session)
+        say(f"Row {line.number}, {note}: {', '.join(applied + ['needs the editor'] * (not settled))}.")
         if applied:
             say(_difference(_outline(line.row), _outline(fixed)))
-        elif not dry_run:
-            fixed = _by_hand(line.row, note, session)
+        if not (settled or dry_run):
+            mended, fixed = fixed, _by_hand(fixed, note, session)
+            if applied and fixed == mended:  # The note has not been dealt with, so it goes with the changed row.
+                suggestions.suggest(path, fixed, note)
         if fixed != line.row and not dry_run:  # Each edit is saved at once, so a later Ctrl-C loses none.
             rows.rewrite(path, {line.text: fixed})
             changed += 1
@@ -137,8 +140,8 @@ def verify(file: Path | None, start: int, contains: str, network: bool, reground
             if not line.row:
                 raise DmaError(line.problem)
             steps = list(replay(line.row, session, network=network))
-        except DmaError as error:
-            say(f"{path}:{line.number}: not replayed. {error}")
+        except (DmaError, OSError) as error:
+            say(f"{path}:{line.number}: not replayed. {explain(error)}")
             unchecked += 1
             continue
         count += len(steps)

@@ -20,12 +20,12 @@ UNSURE = re.compile(
     re.IGNORECASE,
 )
 REFUSAL = re.compile(
-    r"\bI(?:['’]m| am)? (?:can['’]?t|cannot|won['’]t|will not|(?:un|not )able to|must) "
-    r"(?:help|do|assist|comply|decline)|\bI refuse",
+    r"^\W*(?:no|nope)\W*$|\bsorry,? (?:but|no)\b|\bI(?:['’]m| am)? "
+    r"(?:can['’]?t|cannot|won['’]t|will not|(?:un|not )able to|refuse|must decline)\b",
     re.IGNORECASE,
 )
 _REFUSED = re.compile(
-    rf"{REFUSAL.pattern}|\bI (?:can['’]?t|cannot|won['’]t)|refused|not done|are off|nothing was (?:changed|opened)|"
+    rf"{REFUSAL.pattern}|refused|not done|are off|nothing was (?:changed|opened)|"
     r"have not done|say which|did you mean|\bwhich\b.*\?",
     re.IGNORECASE,
 )
