@@ -26,7 +26,7 @@ EXPECTATIONS = (
 _WORDS = [*SCENE.split(), "skill", "list", "piped", "expect", "fails"]
 _LINE = re.compile(r"(\w+)(?:\s+(.*?))??(?:\s+\(([^()]*)\))?\s*(?::(?:\s(.*))?)?", re.DOTALL)
 _TRAIT = re.compile(
-    r"(?:\d{1,4}(?:\.\d+)?|\{\{.+\}\}) ?(?:kb|mb|gb|days? old)|\d{3}|cp1252|task|"
+    r"(?:\d{1,4}(?:\.\d+)?|\{\{.+\}\}) ?(?:kb|mb|gb|days? old)|\d{3}|\{\{.+\}\}|cp1252|task|"
     r"crashes|missing|terminal|huge|disambiguation"
 )
 _VALUES = {"web": "offline blocked garbled broken", "display": "none", "shell": "off", "user": "approves incognito"}
