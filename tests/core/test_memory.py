@@ -288,6 +288,17 @@ def test_the_index_follows_edits_and_rebuilds_itself(home):
     assert not memory(home).search("bbbb")
 
 
+def test_automatic_recall_in_a_large_memory_hears_of_a_hand_edit_without_scanning(home, monkeypatch):
+    days = [home.write(f"brain/memories/{year}-01-01.txt", "tea") for year in range(1900, 2020)]
+    store = memory(home)
+    store.search("tea"), store.search("tea")
+    with monkeypatch.context() as patch:
+        patch.setattr("dma_core.memory.index.tier_files", None)
+        assert store.relevant("tea")
+    days[3].write_text("zeppelin")
+    assert "zeppelin" in store.relevant("zeppelin")
+
+
 @pytest.mark.parametrize("query", ["what's", "wi-fi", "AND", '"', "NEAR(a b)", "*", "", "col:on", "\0"])
 def test_a_query_is_never_read_as_search_syntax(home, query):
     memory(home).remember("the router is grey")

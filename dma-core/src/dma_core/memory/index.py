@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from dma_core.errors import DmaError, explain
 from dma_core.files.paths import shown
 from dma_core.files.storage import make_private
+from dma_core.files.watching import Watch
 from dma_core.memory.log import OUTCOME, date_in
 from dma_core.memory.tiers import Entry, MemoryTier, tier_files, tier_text
 from dma_core.models.protocol import Progress
@@ -50,6 +51,7 @@ class Index:
         """Goes up when the index is replaced, which voids whatever was copied out of it."""
         self.unreadable: dict[str, str] = {}
         """The files that were left out, each with the cause."""
+        self._watch: Watch | None = None
         self._lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
         self._in_memory = settings.incognito
@@ -65,9 +67,14 @@ class Index:
             for r in self.rows(f"SELECT {COLUMNS} FROM entries WHERE {where} {order} LIMIT {limit}", parameters)
         ]
 
-    def refresh(self) -> None:
-        """Take in the files whose size or times have changed, and drop those that are gone."""
-        self._guarded(self._refresh)
+    def refresh(self, *, quickly: bool = False) -> None:
+        """Take in the files whose size or times have changed, and drop those that are gone.
+
+        With years of logs that look takes as long as a search. `quickly` skips it if the kernel has seen no change.
+        """
+        with self._lock:
+            if not (quickly and self._watch and self._watch.quiet()):
+                self._guarded(self._refresh)
 
     def store_vectors(self, vectors: Iterable[tuple[int, bytes]]) -> None:
         pairs = list(vectors)
@@ -126,6 +133,10 @@ class Index:
     def _refresh(self, db: sqlite3.Connection) -> None:
         self.unreadable = {}
         known = dict(db.execute("SELECT path, stamp FROM files"))
+        if len(known) > _FILES_AT_ONCE:
+            self._watch = self._watch or Watch()
+            # The task list changes at every step, and has no entries.
+            self._watch.start(t.files(self._settings).parent for t in self._tiers.values() if t.name != "working")
         changed: list[tuple[bytes, str, MemoryTier | None]] = []
         for tier in self._tiers.values():
             for file in tier_files(tier, self._settings):

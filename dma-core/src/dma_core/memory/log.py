@@ -1,5 +1,6 @@
 """The daily log's lines."""
 
+import functools
 import re
 from datetime import date
 from pathlib import Path
@@ -22,6 +23,7 @@ def day_file(settings: Settings, day: str) -> Path:
     return settings.brain / "memories" / f"{day}.txt"
 
 
+@functools.lru_cache(maxsize=8192)
 def date_in(name: str) -> str:
     """Give the date in a file's name, or ""."""
     found = _DATE.search(name)

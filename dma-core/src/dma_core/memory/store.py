@@ -82,7 +82,7 @@ class Memory:
         """Give the entries that bear on a request, without replaced ones. The bar is lower if memory was `asked`."""
         from dma_core.memory.statements import asks_for_profile, personal_question
 
-        self.index.refresh()
+        self.index.refresh(quickly=not asked)
         if asks_for_profile(request):
             return self.facts(40)
         self.ranker.catch_up(most=16)
