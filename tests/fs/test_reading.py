@@ -19,6 +19,7 @@ def office(member, xml):
     ("text", "encoding"),
     [
         ("Größe: 5 €", "utf-8-sig"),
+        ("Zoë \ufffd", "utf-8"),
         ("Größe: 5 €", "utf-16"),
         ("Größe: 5 €", "utf-16-le"),
         ("Größe: 5 €", "cp1252"),

@@ -101,7 +101,7 @@ class Policy:
         elif not isinstance(change, MakeFolder) and path.exists():
             if not path.is_file():
                 raise DmaError(f"{self._shown(path)} is not a regular file. Give the name of a file.")
-            if not os.access(path, os.W_OK):
+            if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
                 raise DmaError(f"{self._shown(path)} is read-only. Change its permissions first.")
         return attrs.evolve(change, path=path)
 

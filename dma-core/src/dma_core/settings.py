@@ -106,6 +106,7 @@ def load_settings(folders: Folders | None = None, environ: Mapping[str, str] | N
     config = _read_config(folders.config_file)
 
     def place(text: str) -> Path:
+        text = os.fsdecode(text.encode())  # The config is UTF-8, whatever the locale says of file names.
         return (folders.home / ("." if text == "~" else text.removeprefix("~/"))).resolve()
 
     try:

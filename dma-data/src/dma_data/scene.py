@@ -70,6 +70,7 @@ def _create(home: ScratchHome, fixture: Fixture) -> Path:
         path.write_bytes(text.encode("cp1252" if "cp1252" in fixture.traits else "utf-8", "replace"))
         if size := sum(_amount(fixture, unit, 0) * factor for unit, factor in _UNITS.items()):
             os.truncate(path, int(size))  # Sparse, so it takes no space.
+        path.chmod(0o444 if "readonly" in fixture.traits else 0o644)
     return path
 
 

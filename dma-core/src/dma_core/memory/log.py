@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 from datetime import date
 from pathlib import Path
 
@@ -35,7 +36,9 @@ def date_in(name: str) -> str:
 
 def tagged(text: str, kind: str, category: str = "") -> str:
     """Give an entry's text: its tag, and the words on one line."""
-    kind, category = (re.sub(r"[^\w-]+", "-", part.strip().lower()) for part in (kind, category))
+    kind, category = (
+        re.sub(r"[^\w-]+", "-", unicodedata.normalize("NFKC", part).lower()).strip("-") for part in (kind, category)
+    )
     return f"[{kind}{':' if category else ''}{category}] {one_line(text)}"
 
 

@@ -90,6 +90,8 @@ def _own_entry(row: dict[str, Any]) -> Entry:
 def _foreign_entry(row: dict[str, Any]) -> Entry:
     moment = datetime.fromisoformat(row["timestamp"].strip())
     moment = moment.astimezone() if moment.tzinfo else moment
+    if not isinstance(row["text"], str):
+        raise ValueError("its text is missing")
     text = row["text"] + (f"{log.OUTCOME}{row['outcome']}" if row.get("outcome") else "")
     tagged = log.tagged(text, row.get("type") or "note", row.get("category") or row.get("status") or "")
     return Entry(tagged, f"{moment:%Y-%m-%d}", f"{moment:%H:%M}")

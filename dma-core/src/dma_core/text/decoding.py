@@ -29,7 +29,7 @@ def detect_encoding(sample: bytes) -> str | None:
             return "utf-16-be" if even else "utf-16-le"
         return None
     text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample, final=len(sample) < 4096)
-    broken = text.count("\ufffd")
+    broken = text.count("\ufffd") - sample.count("\ufffd".encode())
     if not broken or sum(character > "\x7f" for character in text) > 3 * broken:
         return "utf-8"
     if len(re.findall(rb"[\x01-\x08\x0e-\x1a]", sample)) > len(sample) / 20:
