@@ -74,6 +74,14 @@ def test_a_fact_is_kept_in_the_users_words_without_their_lead_in(home):
     assert done.answer == "Remembered: the shop rent is 498"
 
 
+def test_remember_is_taken_for_recall_or_forget_where_the_request_says_so(home):
+    slip = Call("remember", {"fact": "you are allergic to penicillin"})
+    memory(home).remember("I am allergic to penicillin")
+    assert home.agent(slip).ask("what am I allergic to?").steps[0].call.tool == "recall"
+    assert home.agent(slip).ask("I was wrong. Forget the penicillin thing", approve=True).answer.startswith("Forgot")
+    assert "penicillin" not in logged(home)
+
+
 def test_the_log_has_the_request_and_receipts_but_no_answer(home):
     home.write("a.txt", "pin 9917")
     home.agent(Call("read_file", {"path": "a.txt"}), "The pin is 9917.").ask("read a.txt")

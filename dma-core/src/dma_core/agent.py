@@ -141,7 +141,7 @@ class Agent:
         return parse_reply(restore(stream.whole)) if reply.call else reply
 
     def _act(self, turn: _Turn, reply: Reply) -> Generator[Event, None, bool]:
-        session, call = self.session, reply.call
+        session, call = self.session, reply.call and turn.episode.meant(reply.call)
         attempt = Message("assistant", reply.text.strip(), call)
         try:
             if call is None:

@@ -26,6 +26,12 @@ _PLAIN = (
 )
 _FINISHED = (
     (
+        "note that the kiln is in the shed",
+        Call("remember", {"fact": "the kiln is in the shed"}),
+        "Remembered: the kiln is in the shed",
+        "Done.",
+    ),
+    (
         "show ~/kiln.txt",
         Call("read_file", {"path": "~/kiln.txt"}),
         "<error>~/kiln.txt was not found.</error>",
@@ -36,12 +42,6 @@ _FINISHED = (
         Call("read_file", {"path": "glaze notes"}),
         "~/glaze.md:\nTwo coats\nFire at 980 C",
         "Fire it at 980 C.",
-    ),
-    (
-        "note that the kiln is in the shed",
-        Call("remember", {"fact": "the kiln is in the shed"}),
-        "Remembered: the kiln is in the shed",
-        "Done.",
     ),
 )
 

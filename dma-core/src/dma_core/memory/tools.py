@@ -47,15 +47,11 @@ class Forget:
 
 
 def remember(args: Remember, context: Context) -> Plan | Result:
-    from dma_core.memory.statements import asks_about_user, sentences, wants_kept
-
     own = set(stems(args.fact))
     if kept := context.session.kept:  # Code has kept the user's own words already.
         closest = max(kept, key=lambda fact: len(own & set(stems(fact))))
         if own & set(stems(closest)):
             return Result.done(kept[closest])
-    if asks_about_user(context.request) and not wants_kept(context.request) and len(sentences(context.request)) == 1:
-        return recall(Recall(args.fact), context)  # A question holds nothing to keep.
     fact = _in_users_words(args.fact, context) if context.request else args.fact
     return Plan(f"Remember: {fact}", lambda: Result.done(context.memory.remember(fact)))
 
