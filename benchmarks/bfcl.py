@@ -5,12 +5,14 @@ import contextlib
 import json
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import attrs
 
-from dma_core import Call, Effect, Result, Tool, load_settings, open_model
+from dma_core import Call, Effect, Result, Session, Tool, load_settings, open_model
+from dma_core.arguments import signature
 from dma_core.dialects import parse_reply
 from dma_core.messages import Message
 from dma_core.models.protocol import CutOff, Prompt
@@ -98,11 +100,12 @@ def cases(category: str) -> list[tuple[dict, dict | None]]:
     return [(case, truths.get(case["id"])) for case in map(json.loads, (DATA / name).read_text().splitlines())]
 
 
-def first_call(model, case: dict, dialect: str) -> Call | None:
+def first_call(model, case: dict, dialect: str, prefix: Sequence[Message] = ()) -> Call | None:
+    """Describe the case's functions after the usual prefix, as a row does, and hold a call to them alone."""
     tools = list(map(as_tool, case["function"]))
     asked = [Message(message["role"], message["content"]) for message in case["question"][0]]
-    # The tools go with the messages, since a prefix's state is saved to disk and these are used once.
-    prompt = Prompt([], [*build_prefix(tools, dialect), *asked], tools, dialect, max_tokens=200, calls_only=True)
+    described = Message("system", "\n".join(["Tools:", *(f"{signature(t)}: {t.description}" for t in tools)]))
+    prompt = Prompt(prefix, [described, *asked], tools, dialect, max_tokens=200, calls_only=True)
     text = ""
     with contextlib.suppress(CutOff):
         for item in model.generate(prompt):
@@ -120,9 +123,10 @@ def main() -> None:
         sys.exit(f"Skipped: {DATA} is absent.")
     settings = load_settings(model=arguments.model)
     model = open_model(settings)
+    prefix = build_prefix(list(Session(settings).tools.values()), settings.dialect)
     for category in ("simple_python", "multiple", "irrelevance"):
         chosen = cases(category)[:: arguments.every]
-        right = sum(passes(first_call(model, case, settings.dialect), case, truth) for case, truth in chosen)
+        right = sum(passes(first_call(model, case, settings.dialect, prefix), case, truth) for case, truth in chosen)
         low, high = wilson(right, len(chosen))
         print(f"{category}: {right} of {len(chosen)}, {right / len(chosen):.0%} ({low:.0%} to {high:.0%})", flush=True)
 
