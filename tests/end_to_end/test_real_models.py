@@ -138,3 +138,13 @@ def test_the_embedded_model_streams_samples_and_stops_at_its_limit(settings, ggu
         return found
 
     assert len(pieces(1)) == 12 and pieces(1) == pieces(1) != pieces(2)
+
+
+def test_where_only_a_call_matters_one_in_another_dialect_is_not_cut_off(home, settings, gguf):
+    from dma_core.dialects import parse_reply
+
+    fenced = '```json\n{"name": "undo", "arguments": {}}\n```'
+    shots = [Message("user", "revert"), Message("assistant", fenced)] * 3
+    prompt = Prompt([], [*shots, shots[0]], [home.agent().session.tools["undo"]], max_tokens=60, calls_only=True)
+    text = "".join(item for item in open_model(settings).generate(prompt) if isinstance(item, str))
+    assert parse_reply(text).call.tool == "undo"

@@ -18,6 +18,8 @@ from dma_core.models.protocol import CutOff, Progress, Prompt, Usage, no_progres
 from dma_core.settings import Settings
 
 _SAVED_PREFIXES = 4
+_MAY_BE_A_CALL = (b"{", b"TO", b"<", b"`", b"[")
+"""How a call starts in any dialect, or a task list before one."""
 
 
 class EmbeddedModel:
@@ -65,11 +67,12 @@ class EmbeddedModel:
                     logits = logits + np.float32(prompt.temperature) * noise.gumbel(size=len(logits)).astype(np.float32)
                 token = int(logits.argmax())
                 if position == 0 and opener:
-                    if engine.piece(token).lstrip().startswith(opener):
+                    start = engine.piece(token).lstrip()
+                    if start.startswith(opener):
                         grammar = cleanup.enter_context(
                             contextlib.closing(engine.grammar(gbnf(prompt.tools, prompt.dialect)))
                         )
-                    elif prompt.calls_only:
+                    elif prompt.calls_only and not start.startswith(_MAY_BE_A_CALL):
                         return
                 if grammar:
                     token = grammar.best(logits)
