@@ -12,7 +12,7 @@ from typing import Any, Literal
 import attrs
 
 from dma_core import Call, Effect, Result, Session, Tool, load_settings, open_model
-from dma_core.arguments import signature
+from dma_core.arguments import tool_line
 from dma_core.dialects import parse_reply
 from dma_core.messages import Message
 from dma_core.models.protocol import CutOff, Prompt
@@ -104,7 +104,7 @@ def first_call(model, case: dict, dialect: str, prefix: Sequence[Message] = ()) 
     """Describe the case's functions after the usual prefix, as a row does, and hold a call to them alone."""
     tools = list(map(as_tool, case["function"]))
     asked = [Message(message["role"], message["content"]) for message in case["question"][0]]
-    described = Message("system", "\n".join(["Tools:", *(f"{signature(t)}: {t.description}" for t in tools)]))
+    described = Message("system", "\n".join(["Tools:", *map(tool_line, tools)]))
     prompt = Prompt(prefix, [described, *asked], tools, dialect, max_tokens=200, calls_only=True)
     text = ""
     with contextlib.suppress(CutOff):

@@ -37,6 +37,11 @@ def signature(tool: Tool) -> str:
     return f"{tool.name}({', '.join(parts)})"
 
 
+def tool_line(tool: Tool) -> str:
+    """Describe a tool in one line, as a model reads it."""
+    return f"{signature(tool)}: {tool.description}"
+
+
 def example_calls(tool: Tool) -> dict[str, Call]:
     """Give a tool's examples as calls."""
     return {request: call_of(tool, args) for request, args in tool.examples.items()}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from dma_core.arguments import signature
+from dma_core.arguments import tool_line
 from dma_core.dialects import write_call
 from dma_core.errors import DmaError
 from dma_core.hookspecs import SlashCommand, hookimpl
@@ -32,7 +32,7 @@ def _steps(agent: Agent, text: str) -> str:
 
 
 def _tools(agent: Agent, _text: str) -> str:
-    return "\n".join(f"{signature(tool)}: {tool.description}" for tool in agent.session.tools.values())
+    return "\n".join(map(tool_line, agent.session.tools.values()))
 
 
 def _model(agent: Agent, text: str) -> str:

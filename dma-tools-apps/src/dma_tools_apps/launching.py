@@ -62,11 +62,11 @@ def has_display(environ: Mapping[str, str]) -> bool:
 
 
 def open_app(args: OpenApp, context: Context) -> Plan:
-    name = args.name.strip()
-    apps = choose(name, installed(context.settings), context.environ)
+    name, every = args.name.strip(), installed(context.settings)
+    apps = choose(name, every, context.environ)
     if not apps and context.request and name.casefold() not in context.request.casefold():
         # The model has put a brand in place of the user's own words, such as "my browser".
-        apps = choose(context.request, installed(context.settings), context.environ, guess=False)
+        apps = choose(context.request, every, context.environ, guess=False)
     if len(apps) > 1:
         raise DmaError(f"Nothing was opened: {name} could be {' or '.join(app.name for app in apps[:5])}. Say which.")
     if apps:
