@@ -25,10 +25,18 @@ def types(session: nox.Session) -> None:
 
 @nox.session
 def validate(session: nox.Session) -> None:
-    """Generate the training rows from the built-in banks alone, and check them."""
+    """Generate a sample of the built-in banks' rows, and check them. `-- --rows N` takes more."""
     scratch = Path(session.create_tmp()).resolve()
     rows, env = str(scratch / "rows.jsonl"), {"XDG_CONFIG_HOME": str(scratch)}
-    session.run("dma", "data", "generate", "--out", rows, env=env)
+    session.run(
+        "dma",
+        "data",
+        "generate",
+        "--out",
+        rows,
+        *(session.posargs if "--rows" in session.posargs else ["--rows", "1300"]),
+        env=env,
+    )
     session.run("dma", "data", "validate", rows, env=env)
     _generated["DMA_TEST_ROWS"] = rows  # So that the tests need not make them again.
 
@@ -37,4 +45,10 @@ def validate(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests. Some download small models, so the hub's variables are passed on."""
     hub = {name: value for name, value in os.environ.items() if name.startswith("HF_HUB_")}
-    session.run("pytest", *session.posargs, env=hub | _generated)
+    session.run("pytest", "--numprocesses", "2", "--dist", "loadfile", *session.posargs, env=hub | _generated)
+
+
+@nox.session
+def train(session: nox.Session) -> None:
+    """Run `dma train`, with the arguments after `--`."""
+    session.run("dma", "train", *session.posargs)

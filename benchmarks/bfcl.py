@@ -16,6 +16,7 @@ from dma_core.arguments import tool_line
 from dma_core.dialects import parse_reply
 from dma_core.messages import Message
 from dma_core.models.protocol import CutOff, Prompt
+from dma_core.models.tuned import TunedModel
 from dma_core.prefix import build_prefix
 from dma_data.evaluation.statistics import wilson
 
@@ -100,12 +101,14 @@ def cases(category: str) -> list[tuple[dict, dict | None]]:
     return [(case, truths.get(case["id"])) for case in map(json.loads, (DATA / name).read_text().splitlines())]
 
 
-def first_call(model, case: dict, dialect: str, prefix: Sequence[Message] = ()) -> Call | None:
-    """Describe the case's functions after the usual prefix, as a row does, and hold a call to them alone."""
+def first_call(model, case: dict, dialect: str, own: Sequence[Tool] = ()) -> Call | None:
+    """Offer the case's functions beside DMA's own tools. They are described after the model's usual prefix."""
     tools = list(map(as_tool, case["function"]))
     asked = [Message(message["role"], message["content"]) for message in case["question"][0]]
-    described = Message("system", "\n".join(["Tools:", *map(tool_line, tools)]))
-    prompt = Prompt(prefix, [described, *asked], tools, dialect, max_tokens=200, calls_only=True)
+    if not isinstance(model, TunedModel):  # That describes the tools that it does not know by itself.
+        asked.insert(0, Message("system", "\n".join(["Tools:", *map(tool_line, tools)])))
+    others = [tool for tool in own if tool.name not in {function["name"] for function in case["function"]}]
+    prompt = Prompt(build_prefix(own, dialect), asked, [*others, *tools], dialect, max_tokens=200, calls_only=True)
     text = ""
     with contextlib.suppress(CutOff):
         for item in model.generate(prompt):
@@ -123,12 +126,15 @@ def main() -> None:
         sys.exit(f"Skipped: {DATA} is absent.")
     settings = load_settings(model=arguments.model)
     model = open_model(settings)
-    prefix = build_prefix(list(Session(settings).tools.values()), settings.dialect)
+    own = Session(settings).tools
     for category in ("simple_python", "multiple", "irrelevance"):
         chosen = cases(category)[:: arguments.every]
-        right = sum(passes(first_call(model, case, settings.dialect, prefix), case, truth) for case, truth in chosen)
+        calls = [first_call(model, case, settings.dialect, list(own.values())) for case, _ in chosen]
+        right = sum(passes(call, case, truth) for call, (case, truth) in zip(calls, chosen, strict=True))
+        elsewhere = sum(bool(call and call.tool in own) for call in calls)
         low, high = wilson(right, len(chosen))
-        print(f"{category}: {right} of {len(chosen)}, {right / len(chosen):.0%} ({low:.0%} to {high:.0%})", flush=True)
+        share = f"{right / len(chosen):.0%} ({low:.0%} to {high:.0%})"
+        print(f"{category}: {right} of {len(chosen)}, {share}; {elsewhere} went to DMA's own tools", flush=True)
 
 
 if __name__ == "__main__":

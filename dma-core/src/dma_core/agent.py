@@ -13,11 +13,11 @@ from dma_core.errors import DmaError, explain
 from dma_core.events import Approval, Done, Event, Notice, Step, Text
 from dma_core.honesty import Gate
 from dma_core.memory.episode import Episode
-from dma_core.messages import Message, restore
+from dma_core.messages import MORE, Message, restore
 from dma_core.models.protocol import CutOff, Model, Prompt, Usage
 from dma_core.prefix import build_prefix
 from dma_core.session import Session
-from dma_core.text import excerpt
+from dma_core.text import excerpt, stems
 from dma_core.tools import Call, Result
 
 _PIPED_SIZE = 1500
@@ -142,7 +142,13 @@ class Agent:
 
     def _act(self, turn: _Turn, reply: Reply) -> Generator[Event, None, bool]:
         session, call = self.session, reply.call and turn.episode.meant(reply.call)
-        attempt = Message("assistant", reply.text.strip(), call)
+        attempt = Message("assistant", reply.text.strip(), call, more=reply.rest.startswith(MORE))
+        if call and session.unavailable(call.tool):
+            session.conversation.add(attempt)
+            turn.steps.append(step := (yield from session.call(call)))
+            turn.episode.finished(step)
+            yield from turn.say(step.result.text)
+            return self._end(turn)
         try:
             if call is None:
                 raise DmaError(reply.problem)
@@ -164,7 +170,11 @@ class Agent:
         if step.result.kind == "found":
             turn.material.append(step.result.text)
         else:
-            if step.result.kind == "done":  # What was read has served this action.
+            if step.result.kind == "done" and (material := "\n".join(turn.material)):
+                # What was read has served this action, or else it was asked for in its own right.
+                taken = set(stems(" ".join(map(str, call.args.values())))) - set(stems(session.request))
+                if not taken & set(stems(material.partition("\n")[2])):
+                    yield from turn.say(material)
                 turn.material.clear()
             yield from turn.say(step.result.text)
         return step.result.kind != "cancelled" or self._end(turn)

@@ -1,6 +1,7 @@
 """A tool's attrs class as a schema, and a model's sloppy arguments as an instance of it."""
 
 import enum
+import functools
 import json
 import types
 import typing
@@ -17,9 +18,14 @@ _SCALARS: dict[Any, str] = {str: "string", int: "integer", float: "number", bool
 
 
 def schema(tool: Tool) -> Schema:
-    """Give the JSON Schema of a tool's arguments."""
-    hints = typing.get_type_hints(tool.args)
-    fields = attrs.fields(tool.args)
+    """Give the JSON Schema of a tool's arguments. It is shared, so do not change it."""
+    return _schema(tool.args)
+
+
+@functools.lru_cache(maxsize=512)
+def _schema(args: type[Any]) -> Schema:
+    hints = typing.get_type_hints(args)
+    fields = attrs.fields(args)
     return {
         "type": "object",
         "properties": {field.name: _type_schema(hints[field.name]) for field in fields},
@@ -52,15 +58,13 @@ def call_of(tool: Tool, args: Any, keep: Collection[str] = ()) -> Call:
     values = attrs.asdict(
         args,
         filter=lambda field, value: field.name in keep or bool(value != field.default),
-        value_serializer=lambda _instance, _field, value: getattr(value, "value", value),
+        value_serializer=lambda _instance, _field, value: _as_written(value),
     )
     return Call(tool.name, values)
 
 
 def bind(call: Call, tools: Mapping[str, Tool]) -> tuple[Tool, Any]:
     """Find a call's tool and build its arguments, or say what is wrong with the call."""
-    import cattrs
-
     tool = tools.get(call.tool) or next((t for t in tools.values() if _plain(t.name) == _plain(call.tool)), None)
     if tool is None:
         raise DmaError(f"There is no tool named {call.tool}. The tools are: {', '.join(tools) or 'none'}.")
@@ -74,10 +78,6 @@ def bind(call: Call, tools: Mapping[str, Tool]) -> tuple[Tool, Any]:
     if missing or unknown:
         problem = f"needs {' and '.join(missing)}" if missing else f"has no argument named {unknown[0]}"
         raise DmaError(f"{tool.name} {problem}. Call it as {signature(tool)}.")
-    converter = cattrs.Converter(detailed_validation=False)
-    converter.register_structure_hook(str, _to_text)
-    converter.register_structure_hook(bool, _to_bool)
-    converter.register_structure_hook(int, _to_int)
     hints, values = typing.get_type_hints(tool.args), {}
     for name, value in given.items():
         kind = found["properties"][name]
@@ -87,13 +87,24 @@ def bind(call: Call, tools: Mapping[str, Tool]) -> tuple[Tool, Any]:
         if kind["type"] == "array" and not isinstance(value, list | tuple):
             value = [value]
         try:
-            values[name] = converter.structure(value, hints[name])
+            values[name] = _converter().structure(value, hints[name])
         except Exception:  # noqa: BLE001 - cattrs raises a bare Exception for a wrong literal.
             raise DmaError(f"{value!r:.60} is not a valid {name}. Call it as {signature(tool)}.") from None
     try:
         return tool, tool.args(**values)
     except (ValueError, TypeError) as error:
         raise DmaError(f"{tool.name} rejected its arguments: {error.args[0] if error.args else error}") from None
+
+
+@functools.cache
+def _converter() -> Any:
+    import cattrs
+
+    converter = cattrs.Converter(detailed_validation=False)
+    converter.register_structure_hook(str, _to_text)
+    converter.register_structure_hook(bool, _to_bool)
+    converter.register_structure_hook(int, _to_int)
+    return converter
 
 
 def _type_schema(hint: Any) -> Schema:
@@ -109,6 +120,10 @@ def _type_schema(hint: Any) -> Schema:
     if (origin or hint) not in _SCALARS:
         raise TypeError(f"an argument cannot have the type {hint}; use str, int, float, bool, Literal, list or dict")
     return {"type": _SCALARS[origin or hint]}
+
+
+def _as_written(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else getattr(value, "value", value)
 
 
 def _plain(name: object) -> str:

@@ -116,6 +116,7 @@ class Conversation:
             call = Call(**record["call"]) if "call" in record else None
             texts = str(record["content"]), str(record.get("notes", ""))
             message = Message(record["role"], texts[0], call, texts[1], bool(record.get("foreign")))
+            message = attrs.evolve(message, more=bool(record.get("more")))
             if record.get("request"):
                 self.turns.append(Turn([]))
             self.turns[-1].messages.append(message)

@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 
 from dma_core.arguments import Schema, schema
-from dma_core.tools import Tool
+from dma_core.dialects import write_call
+from dma_core.tools import Call, Tool
 
 _VALUES = r"""
 string ::= "\"" ([^"\\\x00-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4}))* "\""
@@ -18,10 +19,14 @@ OPENERS = {"json": "{", "tool_use": "TO"}
 """A reply that starts so is a call, and is held to the grammar. Prose is left free, which costs nothing."""
 
 
-def gbnf(tools: Sequence[Tool], dialect: str) -> str:
-    """Write llama.cpp's grammar for one call."""
+def gbnf(
+    tools: Sequence[Tool], dialect: str, absent: Sequence[str] = (), *, more: str = "", around: Sequence[str] = ("", "")
+) -> str:
+    """Write llama.cpp's grammar for one call, which may be followed by `more`. An `absent` tool gets no arguments."""
     calls = [(_tagged_call if dialect == "tool_use" else _json_call)(tool) for tool in tools]
-    return f"root ::= {' | '.join(f'({call})' for call in calls)}{_VALUES}"
+    calls += [_literal(write_call(Call(name), dialect)) for name in absent]
+    before, after = map(_literal, around)
+    return f"root ::= {before} ({' | '.join(f'({call})' for call in calls)}) ({_literal(more)})? {after}{_VALUES}"
 
 
 def json_schema(tools: Sequence[Tool]) -> Schema:

@@ -18,6 +18,8 @@ _CONTROL = re.compile(
     r"<(?=\|[^\s|]{1,40}\|>|/?(?:[a-z]+(?:_[a-z]+)+|s|bos|eos|pad|unk|mask|think|reponame|filename|unused\d+)>)"
 )
 _DEFUSED = "<\u200b"
+MORE = " then"
+"""What a tuned model writes after a call that is not the last."""
 
 
 @attrs.frozen
@@ -32,6 +34,8 @@ class Message:
     foreign: bool = False
     extra: Mapping[str, Any] = attrs.field(factory=dict, eq=False, repr=False)
     """A dataset's own keys, which are kept and never shown to a model."""
+    more: bool = attrs.field(default=False, kw_only=True, repr=False)
+    """The call announces that the request needs another after it."""
 
 
 @attrs.frozen
@@ -74,7 +78,7 @@ def turns(messages: Sequence[Message], dialect: str, mark: Mark = lambda _kind, 
     for message in messages:
         role, notes, content = message.role, defuse(message.notes), defuse(message.content)
         if message.call:
-            call = write_call(message.call, dialect)
+            call = write_call(message.call, dialect) + MORE * message.more
             parts = [content and mark("thought", content), mark("call", call if dialect == "native" else defuse(call))]
         elif role == "tool":
             role, parts = "user", [f"<tool_response>\n{mark('result', content)}\n</tool_response>", notes]

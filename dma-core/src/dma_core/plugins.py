@@ -18,6 +18,14 @@ from dma_core.settings import Settings
 from dma_core.tools import Tool
 
 _CORE = {"core": "dma_core.slash_commands", "memory": "dma_core.memory.plugin"}
+FAMILIES = {
+    "dma-tools-apps": "open_app open_file is_installed system_info calculate",
+    "dma-tools-bash": "execute_bash",
+    "dma-tools-fs": "read_file list_folder find_files search_in_files write_file append_file edit_file make_folder "
+    "copy move trash undo",
+    "dma-tools-web": "web_search read_url wiki_lookup docs_lookup",
+}
+"""Where DMA's own tools come from, so that a request which needs a missing one can say what to install."""
 _HOOKS: dict[str, type] = {
     "dma_tools": Tool,
     "dma_memory_tiers": MemoryTier,

@@ -22,7 +22,7 @@ from dma_core.files import Append, Change, Copy, Move, Write
 from dma_core.files.journal import Journal, new_request
 from dma_core.files.storage import read_text, write_atomic
 from dma_core.models.protocol import Progress, no_progress
-from dma_core.plugins import load_plugins
+from dma_core.plugins import FAMILIES, load_plugins
 from dma_core.policy import Policy
 from dma_core.settings import Settings, load_settings
 from dma_core.tools import Call, Effect, Plan, Result, Tool
@@ -71,6 +71,14 @@ class Session:
         shell = self.settings.allow_bash
         return {name: tool for name, tool in self.plugins.tools.items() if shell or tool.effect is not Effect.SHELL}
 
+    def unavailable(self, name: str) -> str:
+        """Say why one of DMA's own tools is not offered, or give ""."""
+        if name in self.plugins.tools:
+            return "" if name in self.tools else "Shell commands are off. Start DMA with --allow-bash to allow them."
+        family = next((family for family, names in FAMILIES.items() if name in names.split()), None)
+        install = f"In DMA's folder, run `pip install ./dma-core ./{family}`."
+        return f"I can't do that: it needs {name}, which comes with {family}. {install}" if family else ""
+
     def reset(self) -> None:
         """Start a new conversation."""
         incognito = self.settings.incognito
@@ -102,9 +110,11 @@ class Session:
         typed = self.conversation.typed() if self.request else write_call(call)
         context, started = Context(self, typed), time.monotonic()
         try:
+            if missing := self.unavailable(call.tool):
+                raise DmaError(missing)
             tool, args = bind(call, self.plugins.tools)
-            if tool.name not in self.tools:
-                raise DmaError("Shell commands are off. Start DMA with --allow-bash to allow them.")
+            if missing := self.unavailable(tool.name):  # The name may have been spelled otherwise.
+                raise DmaError(missing)
             run = functools.partial(tool.run, args, context)
             outcome = _limited(run, tool, context) if tool.plans else _unplanned(call, run)
             if isinstance(outcome, Plan):

@@ -8,7 +8,7 @@ from typing import Any
 from dma_core.agent import Agent
 from dma_core.dialects import write_call
 from dma_core.events import Approval, Step
-from dma_core.messages import CHATML, render
+from dma_core.messages import CHATML
 from dma_core.models.protocol import Prompt, Usage
 from dma_core.session import Session
 from dma_core.settings import Folders, Settings, load_settings
@@ -44,7 +44,7 @@ class ScriptedModel:
 
     @staticmethod
     def _text(prompt: Prompt) -> str:
-        return render([*prompt.prefix, *prompt.messages], CHATML, prompt.dialect)
+        return prompt.text(CHATML)
 
 
 class ScratchHome:

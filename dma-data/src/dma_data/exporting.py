@@ -7,15 +7,9 @@ import attrs
 
 from dma_core import Call, Tool
 from dma_core.dialects import write_call
-from dma_core.messages import CHATML, Mark, Message, render
+from dma_core.markers import MARKERS
+from dma_core.messages import CHATML, Message, render
 from dma_data.rows import Row, as_json
-
-_EMOJI = {"thought": "💭", "call": "🛠️", "result": "✅", "answer": "🌟"}
-MARKERS: dict[str, Mark] = {
-    "none": lambda _kind, text: text,
-    "emoji": lambda kind, text: f"{_EMOJI[kind]} {text}",
-    "xml": lambda kind, text: f"<{kind}>{text}</{kind}>",
-}
 
 
 def export(

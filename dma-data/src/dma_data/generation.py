@@ -1,5 +1,6 @@
 """Run the banks' scripts through the real loop, and keep what happened as rows."""
 
+import hashlib
 import itertools
 import json
 import multiprocessing
@@ -29,6 +30,8 @@ _ROUNDS = 60
 @attrs.frozen
 class _Job:
     script: Script
+    family: str
+    """Names the script, whatever its wording and values."""
     seed: int
     optional: bool
     """It has a typing error, which may keep it from going as its script says."""
@@ -84,7 +87,8 @@ def _jobs(scripts: Sequence[Script], seed: int, rounds: int) -> Iterator[_Job]:
             # One request in two scenes is a pair that its writer wants; in a later lap it is only a repeat.
             if (key := request if lap else f"{request} {filled.scene}") not in seen:
                 seen |= {key, request}
-                yield _Job(filled, draw.randrange(1, 2**31), optional=lap > 0)
+                family = hashlib.sha256(script.turns[0].wordings[0].encode()).hexdigest()[:8]
+                yield _Job(filled, family, draw.randrange(1, 2**31), optional=lap > 0)
 
 
 def _run(job: _Job) -> rows.Row | str:
@@ -106,6 +110,7 @@ def _run(job: _Job) -> rows.Row | str:
         [*opening, *stage.messages],
         [step for done in outcomes for step in done.steps],
         skill=script.skill,
+        family=job.family,
         seed=job.seed,
         scene=json.dumps([attrs.astuple(fixture) for fixture in script.scene], ensure_ascii=False),
         tools=list(map(rows.described, stage.practice_tools)),

@@ -9,7 +9,8 @@ from dma_core import Context, DmaError, Effect, Result, Tool
 
 _DECLARATION = re.compile(r"([A-Za-z_][\w.]*)\((.*?)\): *(.+?) => (.+)", re.ASCII)
 _PARAMETER = re.compile(r"\s*([a-z]\w*)(\?)?(?:: *(.+?))?\s*", re.ASCII)
-_TYPES: dict[str, Any] = {"string": str, "integer": int, "number": float, "boolean": bool, "array": list[str]}
+_TYPES: dict[str, Any] = {"string": str, "integer": int, "number": float, "boolean": bool}
+_TYPES |= {"array": list[str], "numbers": list[float]}
 
 
 def practice_tool(declaration: str) -> Tool:
@@ -33,7 +34,7 @@ def practice_tool(declaration: str) -> Tool:
 
 def _worded(value: Any) -> str:
     if isinstance(value, list):
-        return ", ".join(value)
+        return ", ".join(map(_worded, value))
     return ("off", "on")[value] if isinstance(value, bool) else str(value).removesuffix(".0" * isinstance(value, float))
 
 

@@ -27,7 +27,7 @@ class Row:
 
     messages: list[Message]
     extra: dict[str, Any] = attrs.Factory(dict)
-    """The row's other keys: `skill`, `tools`, `scene`, `seed`, `open` and whatever a user has added."""
+    """The row's other keys: `skill`, `family`, `tools`, `scene`, `seed`, `open` and whatever a user has added."""
     kinds: dict[int, str] = attrs.Factory(dict)
     """The kind of result at each index, where it is known."""
 

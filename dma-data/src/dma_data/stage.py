@@ -13,13 +13,21 @@ import attrs
 
 from dma_core import Agent, Approval, DmaError, Done, Session, Settings, Text, Tool, hookimpl
 from dma_core.messages import Message
-from dma_core.models.protocol import Model
+from dma_core.models.protocol import Model, Prompt
 from dma_core.settings import Rehearsal
 from dma_core.testing import ScratchHome, ScriptedModel
 from dma_data.practice import practice_tool
 from dma_data.scene import furnish
 from dma_data.scripts import Fixture, Script
 from dma_data.stand_in import serving
+
+
+class _Follower(ScriptedModel):
+    """Follows a script without rendering its prompts, which takes longer than running the tools."""
+
+    @staticmethod
+    def _text(prompt: Prompt) -> str:
+        return ""
 
 
 @attrs.frozen
@@ -38,7 +46,7 @@ class Stage:
         done = []
         for turn in script.turns:
             replies = [reply.written() for reply in turn.replies]
-            agent = Agent(model or ScriptedModel(*replies), self.session)
+            agent = Agent(model or _Follower(*replies), self.session)
             for event in agent.run(turn.wordings[0], piped=turn.piped):
                 if isinstance(event, Approval):
                     event.granted = self.approves

@@ -66,4 +66,4 @@ def _ram(settings: Settings) -> Check:
     needed = known.memory_bytes if known else int(path.stat().st_size * 1.5) if path and path.exists() else 0
     available = available_memory()
     finding = f"{size_text(available)} available" + (f", about {size_text(needed)} needed" if needed else "")
-    return Check("RAM", finding, "Close other programs, or run `dma model use smollm2-360m`." * (needed > available))
+    return Check("RAM", finding, "Close other programs, or run `dma model use dma-360m`." * (needed > available))

@@ -1,6 +1,7 @@
 """`dma model`."""
 
 import os
+from pathlib import Path
 
 import click
 
@@ -8,7 +9,7 @@ from dma_core.cli.display import Display, say
 from dma_core.cli.startup import settings_from
 from dma_core.errors import DmaError
 from dma_core.models import catalog
-from dma_core.settings import save_setting
+from dma_core.settings import Settings, save_setting
 from dma_core.text import size_text
 
 
@@ -62,9 +63,20 @@ def use(name: str) -> None:
 
 @model.command()
 @click.argument("name", required=False)
-def pull(name: str | None) -> None:
+@click.option("--ollama", is_flag=True, help="Also give it to Ollama, as the model dma.")
+def pull(name: str | None, ollama: bool) -> None:
     """Download and convert a model: the one in use, unless one is named."""
     display, settings = Display(), settings_from(model=name)
     with display.waiting("Preparing the model"):
         path = catalog.pull(settings, display.progress)
     say(f"{catalog.chosen(settings)} is ready at {path} ({size_text(path.stat().st_size)}).")
+    if ollama:
+        give_to_ollama(path, "dma", settings, display)
+
+
+def give_to_ollama(path: Path, name: str, settings: Settings, display: Display) -> None:
+    from dma_core.models.ollama import Server
+
+    with display.waiting("Sending the model to Ollama"):
+        Server(settings).create(name, path, settings.context_tokens)
+    say(f"Ollama has it as {name}:latest. To use it there: dma model use {name}:latest")

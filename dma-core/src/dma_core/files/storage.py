@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
+from dma_core.errors import DmaError
 from dma_core.text.decoding import decode, detect_encoding
 
 PARTIAL = ".dma-partial"
@@ -29,11 +30,17 @@ def make_private(folder: Path) -> Path:
 
 
 @contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other threads and processes out of a folder. The kernel frees the lock of a killed process."""
+def locked(folder: Path, *, busy: str = "") -> Iterator[None]:
+    """Keep other threads and processes out of a folder. The kernel frees the lock of a killed process.
+
+    It waits for its turn, or with `busy`, fails with that message.
+    """
     descriptor = os.open(make_private(folder), os.O_RDONLY | os.O_DIRECTORY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB * bool(busy))
+        except BlockingIOError:
+            raise DmaError(busy) from None
         yield
     finally:
         os.close(descriptor)

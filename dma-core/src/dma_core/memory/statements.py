@@ -28,7 +28,7 @@ _KEEP = (
     r"make a note(?= that|:))"
 )
 _KEEP_THIS = _pattern(
-    rf"(?:(?:please|pls|can you|could you|i want you to|i need you to)\W+)*{_KEEP}(?: for me)?(?: that|"
+    rf"(?:(?:please|pls|do|just|can you|could you|i want you to|i need you to)\W+)*{_KEEP}(?: for me)?(?: that|"
     r" this(?=:))?[\s:,]+"
 )
 _NOTHING_TO_KEEP = _pattern(rf"(?:{_ASKING}|if|whether|about)\b|(?:it|this|that|these|those|me)\b\W*(?:\w+\W*){{0,2}}$")

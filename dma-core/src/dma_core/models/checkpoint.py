@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ import tokenizers
 from numpy.typing import NDArray
 
 from dma_core.errors import DmaError
+from dma_core.files.storage import read_text
+from dma_core.models.manifest import WEIGHTS
 
 Floats = NDArray[np.float32]
 ARCHITECTURES = ("llama", "qwen2")
@@ -35,23 +38,17 @@ def read_config(folder: Path) -> dict[str, Any]:
     }
 
 
-class Checkpoint:
-    """The configuration and tensors of a safetensors model."""
+class Tensors:
+    """The tensors in some safetensors files."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.config = read_config(folder)
+    def __init__(self, paths: Iterable[Path]) -> None:
         self.shapes: dict[str, tuple[int, ...]] = {}
         self._places: dict[str, tuple[Path, int, str]] = {}
-        for path in sorted(folder.glob("model*.safetensors")):
+        for path in paths:
             try:
                 self._index(path)
             except (ValueError, KeyError):
-                raise DmaError(f"{path} is damaged, or holds quantized weights. Download it again.") from None
-        if "model.embed_tokens.weight" not in self.shapes:
-            raise DmaError(f"{folder} holds no model.safetensors. Only safetensors weights can be converted.")
-        if self.config.get("tie_word_embeddings"):
-            self.shapes.pop("lm_head.weight", None)
+                raise DmaError(f"{path} is damaged, or holds quantized weights. Get it again.") from None
 
     def read(self, name: str, start: int = 0, stop: int | None = None) -> Floats:
         """Read some rows of a tensor as float32."""
@@ -64,11 +61,6 @@ class Checkpoint:
             raw = np.left_shift(raw, 16, dtype=np.uint32).view(np.float32)
         return raw.astype(np.float32, copy=False).reshape(count, *rest)
 
-    def tokenize(self, text: str) -> list[int]:
-        """Split text with the model's own tokenizer."""
-        tokenizer = tokenizers.Tokenizer.from_file(str(self.folder / "tokenizer.json"))
-        return list(tokenizer.encode(text, add_special_tokens=False).ids)
-
     def _index(self, path: Path) -> None:
         size = path.stat().st_size
         with path.open("rb") as file:
@@ -80,3 +72,53 @@ class Checkpoint:
                 raise ValueError(name)
             self.shapes[name] = tuple(tensor["shape"])
             self._places[name] = (path, 8 + length + tensor["data_offsets"][0], tensor["dtype"])
+
+
+class Checkpoint(Tensors):
+    """The configuration and tensors of a model, with any LoRA adapter merged in as they are read."""
+
+    def __init__(self, folder: Path, adapter: Path | None = None) -> None:
+        self.folder = folder
+        self.config = read_config(folder)
+        super().__init__(sorted(folder.glob("model*.safetensors")))
+        if "model.embed_tokens.weight" not in self.shapes:
+            raise DmaError(f"{folder} holds no model.safetensors. Only safetensors weights can be converted.")
+        if self.config.get("tie_word_embeddings"):
+            self.shapes.pop("lm_head.weight", None)
+        self._updates = _read_updates(adapter, self.shapes) if adapter else {}
+
+    def read(self, name: str, start: int = 0, stop: int | None = None) -> Floats:
+        rows = super().read(name, start, stop)
+        if name in self._updates:
+            b, a = self._updates[name]
+            rows += b[start:stop] @ a
+        return rows
+
+    def tokenize(self, text: str) -> list[int]:
+        """Split text with the model's own tokenizer."""
+        tokenizer = tokenizers.Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        return list(tokenizer.encode(text, add_special_tokens=False).ids)
+
+
+def _read_updates(adapter: Path, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, tuple[Floats, Floats]]:
+    """Give the two factors of each update in a peft adapter, scaled, by the name of the weight that they change."""
+    tensors, updates = Tensors([adapter / WEIGHTS]), {}
+    try:
+        config = json.loads(read_text(adapter / "adapter_config.json"))
+        scale = config["lora_alpha"] / config["r"] ** (0.5 if config.get("use_rslora") else 1)
+    except (ValueError, LookupError, TypeError, ZeroDivisionError):
+        raise DmaError(f"{adapter} has no readable adapter_config.json. Restore it, or train again.") from None
+    for name in (name for name in tensors.shapes if ".lora_A." in name):
+        target = name.removeprefix("base_model.model.").replace(".lora_A.", ".")
+        b, a = tensors.read(name.replace(".lora_A.", ".lora_B.")), tensors.read(name)
+        if shapes.get(target) != (len(b), a.shape[1]):
+            raise DmaError(f"The adapter in {adapter} does not fit its base, at {target}. Check its manifest's base.")
+        updates[target] = (b * np.float32(scale), a)
+    if (
+        2 * len(updates) != len(tensors.shapes)
+        or not updates
+        or config.get("rank_pattern")
+        or config.get("alpha_pattern")
+    ):
+        raise DmaError(f"The adapter in {adapter} is not a plain LoRA of one rank. Train it with `dma train`.")
+    return updates

@@ -15,6 +15,7 @@ from dma_core.errors import DmaError
 from dma_core.files.storage import staged
 from dma_core.machine import usable_cores
 from dma_core.models.checkpoint import Checkpoint, Floats
+from dma_core.models.manifest import GGUF_KEY, read_manifest
 from dma_core.models.parity import check_parity
 from dma_core.models.protocol import Progress, no_progress
 from dma_core.models.reference import forward
@@ -52,9 +53,15 @@ I'm not sure which version you have, but this works in all of them. Would you li
 """
 
 
-def convert(source: Path, target: Path, quantization: str = "", progress: Progress = no_progress) -> None:
-    """Write a checked GGUF, or nothing. By default, models of a billion weights or more get 4 bits, others 8."""
-    checkpoint = Checkpoint(source)
+def convert(
+    source: Path, target: Path, quantization: str = "", progress: Progress = no_progress, *, adapter: Path | None = None
+) -> float:
+    """Write a checked GGUF, or nothing. By default, models of a billion weights or more get 4 bits, others 8.
+
+    An adapter is merged in before rounding, and its manifest goes into the file. Returns the divergence.
+    """
+    manifest = adapter and read_manifest(adapter)
+    checkpoint = Checkpoint(source, adapter)
     config = checkpoint.config
     total = sum(map(math.prod, checkpoint.shapes.values()))
     quantization = quantization or ("q4_k_m" if total >= 1e9 else "q8_0")
@@ -70,6 +77,8 @@ def convert(source: Path, target: Path, quantization: str = "", progress: Progre
         try:
             writer.add_name(target.stem)
             writer.add_file_type(_FILE_TYPES[quantization])
+            if manifest:
+                writer.add_string(GGUF_KEY, manifest.dumps())
             _add_shape(writer, config)
             _add_tokenizer(writer, checkpoint)
             for name, shape in checkpoint.shapes.items():
@@ -92,8 +101,9 @@ def convert(source: Path, target: Path, quantization: str = "", progress: Progre
         finally:
             writer.close()
         progress(f"Converting to {quantization}", total, total)
-        check_parity(checkpoint, partial, progress)
+        divergence = check_parity(checkpoint, partial, progress)
         partial.replace(target)
+    return divergence
 
 
 def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:

@@ -1,25 +1,21 @@
 """The embedded back end: llama.cpp in this process."""
 
-import codecs
 import contextlib
 import hashlib
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from pathlib import Path
-
-import numpy as np
 
 from dma_core.errors import DmaError
 from dma_core.files.storage import staged
-from dma_core.grammar import OPENERS, gbnf
 from dma_core.messages import CHATML, known_template, render
+from dma_core.models.decoding import Decoder
 from dma_core.models.engine import BATCH, VERSION, Engine
-from dma_core.models.protocol import CutOff, Progress, Prompt, Usage, no_progress
+from dma_core.models.manifest import GGUF_KEY, parse_manifest
+from dma_core.models.protocol import Progress, Prompt, Usage, no_progress
 from dma_core.settings import Settings
 
 _SAVED_PREFIXES = 4
-_MAY_BE_A_CALL = (b"{", b"TO", b"<", b"`", b"[")
-"""How a call starts in any dialect, or a task list before one."""
 
 
 class EmbeddedModel:
@@ -34,6 +30,7 @@ class EmbeddedModel:
             self._engine.close()
             raise DmaError(f"{name} has a chat format other than ChatML, Llama 3 or Gemma. Run it through Ollama.")
         self._template = template
+        self.manifest = parse_manifest(text, name) if (text := self._engine.metadata(GGUF_KEY)) else None
         self._identity = f"{path.resolve()} {path.stat().st_size} {path.stat().st_mtime_ns} {VERSION}"
         self._prefixes = settings.folders.cache / "prefixes"
         self._progress = progress
@@ -50,42 +47,13 @@ class EmbeddedModel:
         shared = next((i for i, (a, b) in enumerate(zip(engine.tokens, tokens, strict=False)) if a != b), None)
         engine.rewind(min(len(engine.tokens) if shared is None else shared, len(tokens) - 1))
         yield Usage(len(tokens), max(0, len(engine.tokens) - computed))
-        engine.feed(tokens[len(engine.tokens) :])
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        for token in self._decode(prompt):
-            yield Usage(output_tokens=1)
-            yield decoder.decode(engine.piece(token))
-
-    def _decode(self, prompt: Prompt) -> Iterator[int]:
-        engine = self._engine
-        opener = OPENERS.get(prompt.dialect, "").encode() if prompt.tools else b""
-        with contextlib.ExitStack() as cleanup:
-            grammar, noise = None, np.random.default_rng(prompt.seed)
-            for position in range(min(prompt.max_tokens, self.context_tokens - len(engine.tokens))):
-                logits = engine.logits()
-                if prompt.temperature:  # The largest logit after Gumbel noise is a sample from the softmax.
-                    logits = logits + np.float32(prompt.temperature) * noise.gumbel(size=len(logits)).astype(np.float32)
-                token = int(logits.argmax())
-                if position == 0 and opener:
-                    start = engine.piece(token).lstrip()
-                    if start.startswith(opener):
-                        grammar = cleanup.enter_context(
-                            contextlib.closing(engine.grammar(gbnf(prompt.tools, prompt.dialect)))
-                        )
-                    elif prompt.calls_only and not start.startswith(_MAY_BE_A_CALL):
-                        return
-                if grammar:
-                    token = grammar.best(logits)
-                if engine.ends_reply(token):
-                    return
-                if grammar:
-                    grammar.accept(token)
-                yield token
-                engine.feed([token])
-        raise CutOff("The reply reached its length limit.")
+        with contextlib.closing(Decoder(engine, prompt)) as decoder:
+            for text in decoder.run(tokens):
+                yield Usage(output_tokens=1)
+                yield text
 
     def _tokens(self, prompt: Prompt) -> list[int]:
-        return self._engine.tokenize(render([*prompt.prefix, *prompt.messages], self._template, prompt.dialect))
+        return self._engine.tokenize(prompt.text(self._template))
 
     def _restore_prefix(self, prompt: Prompt) -> int:
         """Bring the engine to a state that starts with the prefix. Returns how many tokens that took to compute."""
@@ -100,7 +68,7 @@ class EmbeddedModel:
             return 0
         engine.rewind(0)
         for start in range(0, len(tokens), BATCH):
-            engine.feed(tokens[start : start + BATCH])
+            engine.feed(tokens[start : start + BATCH], scored=0)
             self._progress("Reading the tool list (kept for next time)", len(engine.tokens), len(tokens))
         with contextlib.suppress(OSError), staged(path) as partial:  # Without the cache DMA is only slower.
             self._prefixes.mkdir(parents=True, exist_ok=True)

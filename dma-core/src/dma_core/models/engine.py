@@ -41,9 +41,12 @@ class Engine:
         self._context = _llama.llama_init_from_model(self._model, options)
         if not self._context:
             _llama.llama_model_free(self._model)
-            raise DmaError("There is too little memory for this model. Try `dma model use smollm2-360m`.")
+            raise DmaError("There is too little memory for this model. Try `dma model use dma-360m`.")
         self._vocabulary = _llama.llama_model_get_vocab(self._model)
         self.chat_template: str = (_llama.llama_model_chat_template(self._model, None) or b"").decode()
+        self.can_rewind = not (
+            _llama.llama_model_is_recurrent(self._model) or _llama.llama_model_is_hybrid(self._model)
+        )
         self.tokens: list[int] = []
 
     def close(self) -> None:
@@ -52,11 +55,18 @@ class Engine:
             _llama.llama_model_free(self._model)
             self._context = None
 
-    def tokenize(self, text: str) -> list[int]:
-        """Split a prompt, reading control tokens, with a start token if the model wants one."""
+    def metadata(self, key: str) -> str:
+        """Give a value in the GGUF's header, or ""."""
+        size = _llama.llama_model_meta_val_str(self._model, key.encode(), None, 0)
+        buffer = ctypes.create_string_buffer(max(0, size) + 1)
+        _llama.llama_model_meta_val_str(self._model, key.encode(), buffer, len(buffer))
+        return buffer.value.decode(errors="replace")
+
+    def tokenize(self, text: str, *, prompt: bool = True) -> list[int]:
+        """Split a text. In a prompt, control tokens are read, and a start token is added if the model wants one."""
         data = text.encode()
         buffer = (ctypes.c_int32 * (len(data) + 8))()
-        return buffer[: _llama.llama_tokenize(self._vocabulary, data, len(data), buffer, len(buffer), True, True)]
+        return buffer[: _llama.llama_tokenize(self._vocabulary, data, len(data), buffer, len(buffer), prompt, prompt)]
 
     def piece(self, token: int) -> bytes:
         buffer = ctypes.create_string_buffer(1024)
@@ -74,18 +84,22 @@ class Engine:
             length = 0
         del self.tokens[length:]
 
-    def feed(self, tokens: Sequence[int]) -> None:
-        for start in range(0, len(tokens), BATCH):
-            batch = tokens[start : start + BATCH]
-            array = (ctypes.c_int32 * len(batch))(*batch)
-            if _llama.llama_decode(self._context, _llama.llama_batch_get_one(array, len(batch))):
+    def feed(self, tokens: Sequence[int], scored: int = 1) -> None:
+        """Read tokens, and score what follows each of the last `scored`, which are at most a batch."""
+        for stop in reversed(range(len(tokens), 0, -BATCH)):
+            start = max(0, stop - BATCH)
+            array = (ctypes.c_int32 * (stop - start))(*tokens[start:stop])
+            wanted = (ctypes.c_int8 * len(array))(*(at >= len(tokens) - scored for at in range(start, stop)))
+            batch = _llama.llama_batch_get_one(array, len(array))
+            batch.logits = wanted
+            if _llama.llama_decode(self._context, batch):
                 raise DmaError("llama.cpp could not read the prompt. Close other programs and try again.")
-            self.tokens += batch
+            self.tokens += array
 
-    def logits(self) -> NDArray[np.float32]:
-        """Give the scores of the next token, valid until the next `feed`."""
+    def logits(self, index: int = -1) -> NDArray[np.float32]:
+        """Give the scores after a scored token, counted from the end. They are valid until the next `feed`."""
         size = _llama.llama_vocab_n_tokens(self._vocabulary)
-        return np.ctypeslib.as_array(_llama.llama_get_logits_ith(self._context, -1), (size,))
+        return np.ctypeslib.as_array(_llama.llama_get_logits_ith(self._context, index), (size,))
 
     def save(self, path: Path) -> bool:
         array = (ctypes.c_int32 * len(self.tokens))(*self.tokens)

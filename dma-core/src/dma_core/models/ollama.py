@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Generator, Iterator
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,7 +17,8 @@ from dma_core.dialects import ReplyStream, parse_reply, write_call
 from dma_core.errors import DmaError
 from dma_core.grammar import json_schema
 from dma_core.machine import usable_cores
-from dma_core.messages import defuse, known_template, render, turns
+from dma_core.messages import CHATML, defuse, known_template, turns
+from dma_core.models.manifest import GGUF_KEY, parse_manifest
 from dma_core.models.protocol import CutOff, Prompt, Usage
 from dma_core.settings import Settings
 from dma_core.tools import Call
@@ -45,6 +47,16 @@ class Server:
         with self.explained(name):
             described: dict[str, Any] = self.client._request_raw("POST", "/api/show", json={"model": name}).json()  # type: ignore[no-untyped-call]
         return described
+
+    def create(self, name: str, path: Path, context_tokens: int) -> None:
+        """Do what `ollama create` does, with a ChatML model's file."""
+        turn = CHATML.opening.format("{{ .Role }}") + "{{ .Content }}" + CHATML.closing
+        template = "{{ range .Messages }}" + turn + "{{ end }}" + CHATML.opening.format(CHATML.assistant)
+        stops = [CHATML.closing.strip(), CHATML.marker]
+        parameters = {"stop": stops, "temperature": 0, "repeat_penalty": 1, "num_ctx": context_tokens}
+        with self.explained():
+            files = {"model.gguf": self.client.create_blob(path)}
+            self.client.create(name, files=files, template=template, parameters=parameters)
 
     @contextlib.contextmanager
     def explained(self, name: str = "") -> Iterator[None]:
@@ -78,7 +90,9 @@ class OllamaModel:
             )
         self._thinks = "thinking" in (described.get("capabilities") or ())
         self._template = None if self._thinks else known_template(described.get("template") or "")
-        trained = [size for key, size in (described.get("model_info") or {}).items() if key.endswith(".context_length")]
+        metadata = described.get("model_info") or {}
+        self.manifest = parse_manifest(metadata[GGUF_KEY], name) if GGUF_KEY in metadata else None
+        trained = [size for key, size in metadata.items() if key.endswith(".context_length")]
         self.context_tokens: int = min([settings.context_tokens, *trained])
         self._options = {"num_ctx": self.context_tokens, "repeat_penalty": 1.0}
         if self._server.local:
@@ -130,8 +144,7 @@ class OllamaModel:
         shared: dict[str, Any] = {"format": grammar, "options": options, "keep_alive": "30m", "stream": True}
         if self._template and prompt.dialect != "native":
             options["stop"] = [self._template.closing.strip(), self._template.marker]
-            text = render(messages, self._template, prompt.dialect)
-            return self._server.client.generate(self.name, text, raw=True, **shared)
+            return self._server.client.generate(self.name, prompt.text(self._template), raw=True, **shared)
         chat: list[dict[str, Any]] = [{"role": role, "content": text} for role, text in turns(messages, prompt.dialect)]
         if prompt.dialect == "native":
             shared["tools"] = _native_tools(prompt)
@@ -147,7 +160,7 @@ class OllamaModel:
 def _acceptable(text: str, prompt: Prompt) -> bool:
     reply = parse_reply(text)
     try:
-        if reply.call:
+        if reply.call and reply.call.tool not in prompt.absent:
             bind(reply.call, {tool.name: tool for tool in prompt.tools})
     except DmaError:
         return False

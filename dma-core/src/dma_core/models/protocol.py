@@ -6,7 +6,8 @@ from typing import Protocol
 import attrs
 
 from dma_core.errors import DmaError
-from dma_core.messages import Message
+from dma_core.markers import MARKERS
+from dma_core.messages import Message, Template, render
 from dma_core.tools import Tool
 
 Progress = Callable[[str, int, int], None]
@@ -47,6 +48,15 @@ class Prompt:
     seed: int = 0
     calls_only: bool = False
     """Prose would be thrown away, so a back end may stop as soon as it sees that the reply is no call."""
+    markers: str = attrs.field(default="none", kw_only=True)
+    announces: bool = attrs.field(default=False, kw_only=True)
+    """The model says after each call whether another must follow."""
+    absent: Sequence[str] = attrs.field(default=(), kw_only=True)
+    """Tools that the model knows and is not offered. Held to the others, it would pick a neighbour of one."""
+
+    def text(self, template: Template) -> str:
+        """Give all that the model reads."""
+        return render([*self.prefix, *self.messages], template, self.dialect, mark=MARKERS[self.markers])
 
 
 class Model(Protocol):

@@ -8,6 +8,7 @@ import click
 from dma_core import DmaError
 from dma_core.cli.display import Display, say
 from dma_core.files.storage import write_atomic
+from dma_core.markers import MARKERS
 from dma_core.prefix import build_prefix
 from dma_core.settings import DIALECTS
 from dma_core.text import counted
@@ -61,7 +62,7 @@ def generate(
 def validate(files: tuple[Path, ...]) -> int:
     """Name the file, line and cause of every fault. Exit with 1 on errors."""
     session = quiet_session()
-    requests = [probe.script.turns[0].wordings[0] for probe in load_probes()]
+    requests = [probe.request for probe in load_probes()]
     count, findings = validation.validate(row_files(files, session.settings), session.plugins.tools, requests)
     if not count:
         raise DmaError("There are no rows to check. Name another file, or run `dma data generate`.")
@@ -77,7 +78,7 @@ def validate(files: tuple[Path, ...]) -> int:
 @click.option("--dialect", type=click.Choice(DIALECTS), default="json", show_default=True)
 @click.option("--format", "form", type=click.Choice(["messages", "text"]), default="messages", show_default=True)
 @click.option("--think", is_flag=True, help="Put a line of thinking aloud before each call.")
-@click.option("--markers", type=click.Choice(list(exporting.MARKERS)), default="none", help="Mark each step.")
+@click.option("--markers", type=click.Choice(list(MARKERS)), default="none", help="Mark each step.")
 @click.option(
     "--prefix", is_flag=True, help="Start each row with the rules, tools and examples that a stock model gets."
 )

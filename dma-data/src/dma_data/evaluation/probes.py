@@ -24,6 +24,10 @@ class Probe:
     half: str
     script: Script
 
+    @property
+    def request(self) -> str:
+        return self.script.turns[0].wordings[0]
+
 
 def load_probes(files: Sequence[Path] = ()) -> list[Probe]:
     """Read the built-in probes, or those in the given files, which count as development probes."""

@@ -1,0 +1,75 @@
+"""What a tuned model was trained on, and so how it must be prompted."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+from attrs.validators import in_, instance_of
+
+from dma_core.arguments import schema
+from dma_core.errors import DmaError
+from dma_core.files.storage import read_text
+from dma_core.markers import MARKERS
+from dma_core.settings import DIALECTS
+from dma_core.tools import Tool
+
+FILE = "dma-manifest.json"
+WEIGHTS = "adapter_model.safetensors"
+GGUF_KEY = "dma.manifest"
+_HEADER = {"format": "dma-manifest", "version": 1}
+
+
+@attrs.frozen(kw_only=True)
+class Manifest:
+    """Stands beside an adapter, and inside every GGUF made from it."""
+
+    base: str = attrs.field(validator=instance_of(str))
+    """A Hugging Face id, or a folder."""
+    revision: str = attrs.field(default="", validator=instance_of(str))
+    dialect: str = attrs.field(default="json", validator=in_(DIALECTS))
+    markers: str = attrs.field(default="none", validator=in_(tuple(MARKERS)))
+    system: str = attrs.field(default="You are DMA, a Linux desktop assistant.", validator=instance_of(str))
+    """The whole of the fixed prefix."""
+    tools: Mapping[str, str] = attrs.field(factory=dict, validator=instance_of(dict))
+    """The tools that it knows, each with its `schema_hash`."""
+    data: str = ""
+    """A hash of the rows."""
+    adapter: str = ""
+    """A hash of the adapter's weights."""
+    training: Mapping[str, Any] = attrs.Factory(dict)
+    """The settings and figures of the run, for people to read."""
+
+    def knows(self, tool: Tool) -> bool:
+        """Say whether the calls that it has learned still fit a tool: at most, optional arguments were added."""
+        added = len(schema(tool)["properties"]) - len(schema(tool)["required"])
+        return any(self.tools.get(tool.name) == schema_hash(tool, without=count) for count in range(added + 1))
+
+    def dumps(self) -> str:
+        return json.dumps(_HEADER | attrs.asdict(self), indent=1) + "\n"
+
+
+def schema_hash(tool: Tool, *, without: int = 0) -> str:
+    """Give a hash of the names, order, types and choices of a tool's arguments, but for the last few."""
+    properties = dict(list(schema(tool)["properties"].items())[: -without or None])
+    return hashlib.sha256(json.dumps(schema(tool) | {"properties": properties}).encode()).hexdigest()[:12]
+
+
+def parse_manifest(text: str, place: object) -> Manifest:
+    try:
+        record = json.loads(text)
+        if record["version"] > _HEADER["version"]:
+            raise DmaError(f"{place} was trained by a newer DMA. Update DMA to use it.")
+        return Manifest(**{key: value for key, value in record.items() if key in attrs.fields_dict(Manifest)})
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else error.args[0]
+        raise DmaError(f"The manifest of {place} is damaged ({cause}). Restore it, or train again.") from None
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Read the manifest in an adapter's folder."""
+    if not (folder / FILE).is_file():
+        raise DmaError(f"{folder} holds no finished adapter: it has no {FILE}. `dma train` writes one.")
+    return parse_manifest(read_text(folder / FILE), folder)

@@ -1,0 +1,112 @@
+"""Where a model's weights come from: a base on the hub or in a folder, and perhaps an adapter."""
+
+import contextlib
+import json
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import attrs
+
+from dma_core.errors import DmaError
+from dma_core.files.storage import locked
+from dma_core.models import hub
+from dma_core.models.protocol import Progress
+from dma_core.settings import Settings
+
+HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
+_SHIPPED = Path(__file__).with_name("shipped")
+_KEPT = "kept-for-training"
+
+
+@attrs.frozen
+class Source:
+    """The origin of one model."""
+
+    repo: str
+    """A Hugging Face id, or an absolute path."""
+    revision: str = ""
+    download_bytes: int = 0
+    memory_bytes: int = 0
+    adapter: Path | None = None
+
+
+_SMOL = "HuggingFaceTB/SmolLM2-{}-Instruct"
+BASES = {
+    "smollm2-1.7b": Source(
+        _SMOL.format("1.7B"), "31b70e2e869a7173562077fd711b654946d38674", 3_423_000_000, 2_800_000_000
+    ),
+    "smollm2-360m": Source(_SMOL.format("360M"), "a10cc1512eabd3dde888204e902eca88bddb4951", 724_000_000, 700_000_000),
+    "smollm2-135m": Source(_SMOL.format("135M"), "12fd25f77366fa6b3b4b768ec3050bf629380bac", 269_000_000, 400_000_000),
+}
+TUNED = {f"dma-{size}": attrs.evolve(BASES[f"smollm2-{size}"], adapter=_SHIPPED / f"dma-{size}") for size in ()}
+
+
+def base(name: str) -> Source:
+    """Give the base that a short name, a hub id or a folder means."""
+    if known := next((s for short, s in BASES.items() if name.lower() in (short, s.repo.lower())), None):
+        return known
+    if Path(name).expanduser().is_dir():
+        return Source(str(Path(name).expanduser().resolve()))
+    if not HUB_ID.fullmatch(name):
+        raise DmaError(f"{name} is no base model. Give a folder, a Hugging Face id, or one of: {', '.join(BASES)}.")
+    return Source(name)
+
+
+def adapter_folder(name: str) -> Path:
+    """Give the folder that a path or a shipped model's name means."""
+    return _SHIPPED / name if name in TUNED and not Path(name).is_dir() else Path(name).expanduser()
+
+
+def keep(source: Source, settings: Settings, progress: Progress) -> tuple[Path, str]:
+    """Give a base's folder, which then stays in the cache, and its revision."""
+    if Path(source.repo).is_absolute():
+        return _local(source), ""
+    source = attrs.evolve(source, revision=source.revision or hub.latest_revision(source.repo))
+    with locked(settings.folders.cache / "downloads"):
+        folder = _download(source, settings, progress, lambda _folder: None)
+        (folder / _KEPT).touch()
+    return folder, source.revision
+
+
+@contextlib.contextmanager
+def borrowed(source: Source, settings: Settings, progress: Progress) -> Iterator[Path]:
+    """Give a base's folder for a conversion. A download is deleted after one that worked, unless training uses it."""
+    from dma_core.models.checkpoint import read_config
+
+    if Path(source.repo).is_absolute():
+        yield _local(source)
+        return
+    source = attrs.evolve(source, revision=source.revision or hub.latest_revision(source.repo))
+    with locked(settings.folders.cache / "downloads"):
+        yield (folder := _download(source, settings, progress, read_config))
+        if not (folder / _KEPT).exists():
+            shutil.rmtree(folder)
+
+
+def _local(source: Source) -> Path:
+    if not Path(source.repo, "config.json").is_file():
+        raise DmaError(f"The base {source.repo} has no config.json. It must be a Hugging Face model folder.")
+    return Path(source.repo)
+
+
+def _download(source: Source, settings: Settings, progress: Progress, check: Callable[[Path], object]) -> Path:
+    folder = settings.folders.cache / "downloads" / f"{source.repo.replace('/', '--')}-{source.revision[:12]}"
+
+    def fetch(name: str) -> Path:
+        return hub.download(source.repo, source.revision, name, folder, progress)
+
+    check(fetch("config.json").parent)  # Refuses an unsupported model before the large download.
+    if (folder / _KEPT).exists():
+        return folder
+    fetch("tokenizer.json")
+    if "chat_template" not in json.loads(fetch("tokenizer_config.json").read_bytes()):
+        with contextlib.suppress(hub.NotOnHub):
+            fetch("chat_template.jinja")
+    try:
+        fetch("model.safetensors")
+    except hub.NotOnHub:
+        for shard in sorted(set(json.loads(fetch("model.safetensors.index.json").read_bytes())["weight_map"].values())):
+            fetch(Path(shard).name)
+    return folder

@@ -1,0 +1,44 @@
+"""Prompt a tuned model as it was trained."""
+
+import contextlib
+from collections.abc import Generator
+
+import attrs
+
+from dma_core.arguments import tool_line
+from dma_core.markers import MARKERS
+from dma_core.messages import Message
+from dma_core.models.manifest import Manifest
+from dma_core.models.protocol import Model, Prompt, Usage
+
+
+class TunedModel:
+    """Puts the manifest's short prefix in place of a stock model's long one, and describes only the unknown tools."""
+
+    def __init__(self, model: Model, manifest: Manifest) -> None:
+        self.name, self.context_tokens, self.manifest = model.name, model.context_tokens, manifest
+        self._model = model
+
+    def close(self) -> None:
+        self._model.close()
+
+    def count(self, prompt: Prompt) -> int:
+        return self._model.count(self._adapted(prompt))
+
+    def generate(self, prompt: Prompt) -> Generator[str | Usage, None, None]:
+        match prompt.messages:
+            case [*_, Message(more=False), Message(role="tool", content=result)] if prompt.calls_only:
+                if not result.startswith("<error>"):
+                    return  # It has said that this call was the last, so it need not read the receipt.
+        with contextlib.closing(self._model.generate(self._adapted(prompt))) as items:
+            yield from MARKERS[self.manifest.markers].removed(items)
+
+    def _adapted(self, prompt: Prompt) -> Prompt:
+        manifest = self.manifest
+        prefix = [Message("system", manifest.system)]
+        if unknown := [tool for tool in prompt.tools if not manifest.knows(tool)]:
+            prefix.append(Message("system", "\n".join(["Tools:", *map(tool_line, unknown)])))
+        absent = sorted(manifest.tools.keys() - {tool.name for tool in prompt.tools})
+        return attrs.evolve(
+            prompt, prefix=prefix, dialect=manifest.dialect, markers=manifest.markers, announces=True, absent=absent
+        )

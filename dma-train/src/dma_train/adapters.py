@@ -1,0 +1,77 @@
+"""Load a base model with a LoRA adapter, and write the adapter out in peft's format."""
+
+import copy
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import attrs
+import peft
+import safetensors.torch
+import torch
+import transformers
+
+from dma_core import DmaError
+from dma_core.errors import explain
+from dma_core.files.storage import write_atomic
+from dma_core.models.manifest import FILE, WEIGHTS, Manifest
+from dma_train.hardware import Hardware
+from dma_train.integer import use_integers
+from dma_train.recipe import Recipe
+
+
+def describe(base: Path) -> tuple[Any, Any]:
+    """Give a base's tokenizer, and the model without its weights."""
+    logging: Any = transformers.logging
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        config = transformers.AutoConfig.from_pretrained(base)
+        with torch.device("meta"):
+            outline = transformers.AutoModelForCausalLM.from_config(config)  # type: ignore[no-untyped-call]
+        return transformers.AutoTokenizer.from_pretrained(base), outline
+    except (OSError, ValueError, KeyError) as error:
+        raise DmaError(f"{base} is not a causal language model that transformers can load. {explain(error)}") from None
+
+
+def blocks(model: Any) -> Any:
+    """Give the list of a model's layers."""
+    return max((module for module in model.modules() if isinstance(module, torch.nn.ModuleList)), key=len)
+
+
+def load(base: Path, recipe: Recipe, hardware: Hardware, start: Path | None = None) -> Any:
+    """Give the base with a new adapter, or with the one in `start`."""
+    options: dict[str, Any] = {"dtype": "auto" if hardware.precision == "int8" else hardware.dtype}
+    if hardware.precision == "nf4":
+        options["quantization_config"] = transformers.BitsAndBytesConfig(  # type: ignore[no-untyped-call]
+            load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=hardware.dtype
+        )
+    try:
+        model: Any = transformers.AutoModelForCausalLM.from_pretrained(base, device_map=hardware.device, **options)
+    except (OSError, safetensors.SafetensorError) as error:
+        raise DmaError(f"The weights in {base} cannot be read. Delete it and try again. {explain(error)}") from None
+    torch.manual_seed(recipe.seed)
+    if start:
+        model = peft.PeftModel.from_pretrained(model, start, is_trainable=True)
+    else:
+        adapted = set(blocks(model)[-recipe.layers :].modules())
+        names = [n for n, module in model.named_modules() if module in adapted and isinstance(module, torch.nn.Linear)]
+        config = peft.LoraConfig(r=recipe.rank, lora_alpha=recipe.alpha, target_modules=names, task_type="CAUSAL_LM")
+        model = peft.get_peft_model(model, config)
+    if hardware.precision == "int8":
+        use_integers(blocks(model))
+        model.float()
+    return model.train()
+
+
+def save(model: Any, manifest: Manifest, folder: Path) -> None:
+    """Write the weights in fp16, and the manifest last, since it marks the folder as finished."""
+    weights = {name: tensor.half().cpu().contiguous() for name, tensor in peft.get_peft_model_state_dict(model).items()}
+    data = safetensors.torch.save(weights, {"format": "pt"})
+    config = copy.copy(model.peft_config["default"])
+    config.base_model_name_or_path, config.inference_mode = manifest.base, True
+    (folder / FILE).unlink(missing_ok=True)
+    write_atomic(folder / WEIGHTS, data)
+    write_atomic(folder / "adapter_config.json", json.dumps(config.to_dict(), indent=1, default=sorted).encode())
+    write_atomic(folder / FILE, attrs.evolve(manifest, adapter=hashlib.sha256(data).hexdigest()[:16]).dumps().encode())

@@ -1,0 +1,36 @@
+"""The state of an unfinished run, which is replaced whole or not at all."""
+
+import io
+import pickle
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from dma_core import DmaError
+from dma_core.files.storage import PARTIAL, write_atomic
+
+FILE = "checkpoint.pt"
+
+
+def save(folder: Path, run: str, step: int, state: dict[str, Any]) -> None:
+    torch.save({"run": run, "step": step, **state}, buffer := io.BytesIO())
+    write_atomic(folder / FILE, buffer.getvalue())
+
+
+def load(folder: Path, run: str) -> dict[str, Any] | None:
+    """Give the state that an interrupted run left. `run` is a hash of all that must be the same."""
+    for leftover in folder.glob(f".*{PARTIAL}"):
+        leftover.unlink()
+    if not (folder / FILE).exists():
+        return None
+    try:
+        state: dict[str, Any] = torch.load(folder / FILE, map_location="cpu", weights_only=True)
+    except (RuntimeError, EOFError, OSError, LookupError, ValueError, pickle.UnpicklingError):
+        raise DmaError(f"{folder / FILE} is damaged. Add --restart to train from the beginning.") from None
+    if state.get("run") != run:
+        raise DmaError(
+            f"{folder} holds an unfinished run with other rows or settings. "
+            "Repeat that run's command to finish it, choose another --out, or add --restart to drop it."
+        )
+    return state

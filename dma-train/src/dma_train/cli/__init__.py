@@ -1,0 +1,1 @@
+"""The commands. They import torch only once their options are known to be sound."""

@@ -1,0 +1,103 @@
+"""`dma train`."""
+
+import contextlib
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import attrs
+import click
+
+from dma_core import DmaError
+from dma_core.cli.display import Display, say
+from dma_core.files.storage import locked
+from dma_core.markers import MARKERS
+from dma_core.models import manifest, sources
+from dma_core.settings import DIALECTS
+from dma_data.cli.inputs import FILE, quiet_session, row_files
+from dma_train import preparing
+from dma_train.recipe import PRECISIONS, Recipe
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_POSITIVE = click.FloatRange(0, 1000, min_open=True)
+_COUNT = click.IntRange(1)
+_USUAL = Recipe()
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--data", type=FILE, multiple=True, help="A file of rows. By default, the generated and collected ones.")
+@click.option("--model", metavar="M", help="The base: smollm2-360m (the default), a hub id or a folder.")
+@click.option("--from", "start", metavar="ADAPTER", help="Go on from this adapter's folder, or from a shipped model.")
+@click.option("--out", type=_FOLDER, help="The folder for the adapter. By default, ./dma-<model>.")
+@click.option("--epochs", type=_POSITIVE, default=_USUAL.epochs, help="Passes over the rows; 0.5 takes half of them.")
+@click.option("--batch", type=_COUNT, default=_USUAL.batch, help="Rows in a batch, over all processes.")
+@click.option("--accumulation", type=_COUNT, default=_USUAL.accumulation, help="Batches in one update.")
+@click.option("--rank", type=click.IntRange(1, 512), default=_USUAL.rank)
+@click.option("--alpha", type=_COUNT, default=_USUAL.alpha)
+@click.option("--learning-rate", type=_POSITIVE, default=_USUAL.learning_rate)
+@click.option("--layers", type=click.IntRange(0), default=_USUAL.layers, help="Train only the top N layers; 0 is all.")
+@click.option("--held-out", type=click.IntRange(0), default=_USUAL.held_out, help="The most rows to hold out.")
+@click.option("--longest", type=_COUNT, default=_USUAL.longest, help="Leave out rows of more tokens than this.")
+@click.option("--dialect", type=click.Choice(DIALECTS[:2]), default="json")
+@click.option("--markers", type=click.Choice(list(MARKERS)), default="none", help="Mark each step.")
+@click.option("--seed", type=click.IntRange(0, 2**32), default=_USUAL.seed)
+@click.option("--device", type=click.Choice(["auto", "cpu", "cuda", "rocm"]), default="auto")
+@click.option("--precision", type=click.Choice(PRECISIONS), default="auto", help="The format of the frozen weights.")
+@click.option("--restart", is_flag=True, help="Drop the unfinished run in --out, or replace the adapter there.")
+@click.option("--dry-run", is_flag=True, help="Check the rows, and estimate memory and time.")
+def train(
+    data: tuple[Path, ...],
+    model: str | None,
+    start: str | None,
+    out: Path | None,
+    dialect: str,
+    markers: str,
+    device: str,
+    precision: str,
+    restart: bool,
+    dry_run: bool,
+    **settings: Any,
+) -> None:
+    """Tune a model on rows with LoRA. The same command resumes an interrupted run."""
+    first, display = os.environ.get("RANK", "0") == "0", Display()
+    session = quiet_session(display)
+    if model and start:
+        raise click.UsageError("An adapter has its own base. Give --model or --from, not both.")
+    adapter = sources.adapter_folder(start) if start else None
+    if adapter:
+        earlier = manifest.read_manifest(adapter)
+        settings |= {key: earlier.training[key] for key in ("rank", "alpha", "layers") if key in earlier.training}
+    else:
+        source = sources.base(model or "smollm2-360m")
+        earlier = manifest.Manifest(base=source.repo, revision=source.revision, dialect=dialect, markers=markers)
+    out = out or Path("dma-" + re.sub(r"[^\w.]+", "-", Path(model or earlier.base).name).lower().strip("-"))
+    if first and (out / manifest.FILE).exists() and not (restart or dry_run or (out / "checkpoint.pt").exists()):
+        raise DmaError(f"{out} already holds an adapter. Choose another --out, or add --restart to replace it.")
+    if adapter and adapter.resolve() == out.resolve():
+        raise DmaError(f"The run would replace the adapter that it starts from. Choose an --out other than {out}.")
+    with display.waiting("Checking the rows"):
+        rows, note = preparing.checked_rows(row_files(data, session.settings), session.plugins.tools)
+        base, revision = sources.keep(
+            sources.Source(earlier.base, earlier.revision), session.settings, display.progress
+        )
+    tools = {**earlier.tools, **preparing.taught_tools(rows, session.plugins.tools)}
+    planned = attrs.evolve(earlier, revision=revision, tools=tools, data=preparing.data_hash(rows), training={})
+
+    from dma_train import checkpoints, hardware, learner, training
+    from dma_train.cli.progress import watching
+
+    machine = hardware.detect(device, precision, session.settings.threads)
+    run = training.Run(rows, base, planned, Recipe(**settings), machine, out, adapter)
+    with contextlib.ExitStack() as stack:
+        team = stack.enter_context(contextlib.closing(learner.Team(machine)))
+        watcher = stack.enter_context(watching(heard=first))
+        if first and not dry_run:
+            stack.enter_context(locked(out, busy=f"Another run is writing to {out}. Wait, or choose another --out."))
+            if restart:
+                (out / checkpoints.FILE).unlink(missing_ok=True)
+        if note:
+            watcher.notice(note)
+        training.train(run, team, watcher, dry_run=dry_run)
+    if first and not dry_run:
+        say(f"The adapter is in {out}, with log.jsonl and training.png. Next: dma deploy {out}")

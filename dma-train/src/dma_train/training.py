@@ -1,0 +1,187 @@
+"""A training run, from rows to a finished adapter."""
+
+import contextlib
+import hashlib
+import json
+import math
+import random
+import signal
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import attrs
+
+from dma_core import DmaError
+from dma_core.files.storage import append_line
+from dma_core.models.manifest import Manifest, read_manifest
+from dma_core.text import counted, size_text
+from dma_data.rows import Row
+from dma_train import adapters, checkpoints, monitoring
+from dma_train.estimates import estimate
+from dma_train.examples import Example, examples, split
+from dma_train.hardware import Hardware
+from dma_train.learner import Learner, Team
+from dma_train.recipe import Recipe
+
+_SAVE_SECONDS = 60
+_MEASUREMENTS = 4
+_WARM_UP = 0.04
+
+
+class Watcher(Protocol):
+    """Hears how a run goes."""
+
+    def notice(self, text: str) -> None: ...
+
+    def step(self, record: dict[str, Any], steps: int) -> None: ...
+
+
+@attrs.frozen
+class Run:
+    """What to train, and where."""
+
+    rows: Sequence[Row]
+    base: Path
+    manifest: Manifest
+    recipe: Recipe
+    hardware: Hardware
+    out: Path
+    start: Path | None = None
+    """An adapter to go on from."""
+
+    def identity(self) -> str:
+        parts = self.manifest, self.recipe, self.start and read_manifest(self.start).adapter
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def train(run: Run, team: Team, watcher: Watcher, *, dry_run: bool = False) -> None:
+    """Train, going on from the checkpoint if there is one. Only the first process writes."""
+    recipe, first = run.recipe, team.rank == 0
+    tokenizer, outline = adapters.describe(run.base)
+    batches, held_out = _batches(run, tokenizer, watcher)
+    saved = team.share(checkpoints.load(run.out, run.identity()) if first and not dry_run else None)
+    done = saved["step"] if saved else 0
+    if saved:
+        watcher.notice(f"Resuming after step {done} of {len(batches)}.")
+    tight = _announce(run, outline, batches[done:], team, watcher)
+    if dry_run:
+        return
+    learner = Learner(adapters.load(run.base, recipe, run.hardware, run.start), run.hardware, team, watcher.notice)
+    if tight:
+        learner.recompute_activations()
+    if saved:
+        learner.restore(saved)
+    if first:
+        monitoring.rewind(run.out, done)
+    last_saved = time.monotonic()
+    with _deferred_interrupt() as interrupted:
+        for step, batch in enumerate(batches[done:], done + 1):
+            record = _step(learner, batch, step, _learning_rate(recipe, step, len(batches)))
+            if measured := (len(batches) - step) % math.ceil(len(batches) / _MEASUREMENTS) == 0:
+                record |= monitoring.spectra(learner.model)
+                record |= {"held_out_loss": learner.loss(held_out)} if held_out else {}
+            stop = team.share(interrupted())
+            if first:
+                append_line(run.out / monitoring.LOG, json.dumps(record))
+                if stop or measured or time.monotonic() - last_saved > _SAVE_SECONDS:
+                    checkpoints.save(run.out, run.identity(), step, learner.state())
+                    last_saved = time.monotonic()
+                if measured:
+                    monitoring.plot(run.out)
+            watcher.step(record, len(batches))
+            if warning := monitoring.warning(record, recipe.rank):
+                watcher.notice(warning)
+            if stop:
+                watcher.notice(f"Stopped after step {step} of {len(batches)}. The same command goes on from there.")
+                raise KeyboardInterrupt
+    if first:
+        adapters.save(learner.model, attrs.evolve(run.manifest, training=_summary(run)), run.out)
+        (run.out / checkpoints.FILE).unlink()
+
+
+def _batches(run: Run, tokenizer: Any, watcher: Watcher) -> tuple[list[list[Example]], list[Example]]:
+    recipe, draw = run.recipe, random.Random(run.recipe.seed)
+    training, held_out = split(run.rows, recipe.held_out, recipe.seed)
+    stream: list[Example] = []
+    for epoch in range(math.ceil(recipe.epochs)):
+        lap = examples(training, tokenizer, run.manifest, draw)
+        stream += lap[: math.ceil(len(lap) * (recipe.epochs - epoch))]
+    if long := sum(len(example.tokens) > recipe.longest for example in stream):
+        watcher.notice(f"Left out {counted(long, 'row')} of more than {recipe.longest} tokens.")
+    stream = [example for example in stream if len(example.tokens) <= recipe.longest]
+    if not stream:
+        raise DmaError("No row is left to train on. Give shorter rows, or run `dma data generate`.")
+    checked = [e for e in examples(held_out, tokenizer, run.manifest, draw) if len(e.tokens) <= recipe.longest]
+    return [stream[at : at + recipe.step_size] for at in range(0, len(stream), recipe.step_size)], checked
+
+
+def _announce(run: Run, outline: Any, batches: list[list[Example]], team: Team, watcher: Watcher) -> bool:
+    """Say what the run needs, refuse one that cannot fit, and say whether it fits only by recomputing."""
+    lengths = [len(example.tokens) for batch in batches for example in batch]
+    needs = estimate(outline, run.recipe, run.hardware, sum(lengths) // team.size, max(lengths, default=0))
+    free = run.hardware.free_memory()
+    if needs.least_memory > free:
+        raise DmaError(
+            f"Training {run.manifest.base} needs about {size_text(needs.least_memory)}, and {size_text(free)} is free. "
+            "Close other programs, use a smaller --model such as smollm2-360m, or try --precision nf4."
+        )
+    tight = needs.memory > 0.9 * free
+    watcher.notice(
+        f"{run.hardware}{f', in {team.size} processes' * (team.size > 1)}{', recomputing activations' * tight}: "
+        f"{counted(len(batches), 'step')} over {sum(lengths):,} tokens. Estimate: "
+        f"{size_text(needs.least_memory if tight else needs.memory)} of memory ({size_text(free)} free), "
+        f"and {counted(math.ceil(needs.seconds * (1.5 if tight else 1) / 60), 'minute')}."
+    )
+    return tight
+
+
+def _learning_rate(recipe: Recipe, step: int, steps: int) -> float:
+    """Rise, stay, and fall to zero over the last two thirds."""
+    return recipe.learning_rate * min(1, step / (_WARM_UP * steps), 1.5 * (steps - step + 1) / steps)
+
+
+def _step(learner: Learner, batch: list[Example], step: int, learning_rate: float) -> dict[str, Any]:
+    started = time.monotonic()
+    loss, norm = learner.update(batch, learning_rate)
+    seconds = time.monotonic() - started
+    return {
+        "step": step,
+        "loss": loss,
+        "gradient_norm": norm,
+        "learning_rate": learning_rate,
+        "rows": sum(example.rows for example in batch),
+        "seconds": round(seconds, 3),
+        "tokens_per_second": round(sum(len(example.tokens) for example in batch) / seconds, 1),
+    }
+
+
+def _summary(run: Run) -> dict[str, Any]:
+    logged = list(monitoring.records(run.out))
+    return {
+        **attrs.asdict(run.recipe),
+        "precision": run.hardware.precision,
+        "rows": sum(record["rows"] for record in logged),
+        "seconds": round(sum(record["seconds"] for record in logged)),
+        "held_out_loss": logged[-1].get("held_out_loss") if logged else None,
+        "continues": run.start and read_manifest(run.start).training,
+    }
+
+
+@contextlib.contextmanager
+def _deferred_interrupt() -> Iterator[Callable[[], bool]]:
+    """Let the step finish on Ctrl-C or SIGTERM, so that it can be saved. A second one acts at once."""
+    heard: list[int] = []
+
+    def hear(number: int, _frame: object) -> None:
+        if number in heard:
+            raise KeyboardInterrupt
+        heard.append(number)
+
+    earlier = {number: signal.signal(number, hear) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield lambda: bool(heard)
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

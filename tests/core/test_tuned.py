@@ -1,0 +1,111 @@
+import attrs
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dma_core import Agent, Call, DmaError, Session
+from dma_core.markers import MARKERS
+from dma_core.messages import Message
+from dma_core.models.drafting import Drafter
+from dma_core.models.manifest import WEIGHTS, Manifest, parse_manifest, read_manifest, schema_hash
+from dma_core.models.protocol import Prompt
+from dma_core.models.sources import TUNED
+from dma_core.models.tuned import TunedModel
+from dma_core.plugins import FAMILIES
+from dma_core.testing import ScriptedModel
+
+
+def tuned(home, *replies, unknown=(), installed=True):
+    known = {
+        name: schema_hash(tool) for name, tool in home.agent().session.plugins.tools.items() if name not in unknown
+    }
+    inner = ScriptedModel(*replies)
+    return Agent(
+        TunedModel(inner, Manifest(base="", tools=known)), Session(home.settings(), installed=installed)
+    ), inner
+
+
+def test_only_the_tools_that_a_tuned_model_does_not_know_are_described(home):
+    agent, inner = tuned(home, "Hello.", unknown=["trash"])
+    agent.ask("hi")
+    assert "Tools:\ntrash(path): Delete files.<|im_end|>" in inner.prompts[0] and len(inner.prompts[0]) < 220
+
+
+def test_a_receipt_is_read_only_if_another_call_was_announced(home):
+    folders = [f'{{"tool": "make_folder", "path": "{name}"}}' for name in "abc"]
+    agent, inner = tuned(home, f"{folders[0]} then", *folders[1:])
+    assert len(agent.ask("make folders a and b").steps) == len(inner.prompts) == 2
+    again = Session(home.settings())
+    again.resume()
+    assert [message.more for message in again.conversation.turns[0].messages if message.call] == [True, False]
+
+
+def test_a_failure_is_read_although_no_call_was_announced(home):
+    agent, _ = tuned(home, Call("trash", {"path": "a.txt"}), Call("make_folder", {"path": "b"}))
+    assert [step.result.ok for step in agent.ask("go").steps] == [False, True]
+
+
+def test_a_call_to_a_tool_that_is_not_installed_says_what_to_install_and_ends_the_request(home):
+    agent, inner = tuned(home, Call("web_search"), Call("remember", {"fact": "the news"}), installed=False)
+    assert "pip install ./dma-core ./dma-tools-web" in agent.ask("any news?").answer and len(inner.prompts) == 1
+
+
+def test_each_familys_tools_are_listed_under_its_name(home):
+    provided = home.agent().session.plugins.provided
+    for family, names in FAMILIES.items():
+        assert set(names.split()) == {name for name in provided[family.rpartition("-")[2]] if " " not in name}
+
+
+@pytest.mark.parametrize("name", TUNED)
+def test_the_shipped_models_can_follow_every_tools_schema(home, name):
+    import hashlib
+
+    folder = TUNED[name].adapter
+    manifest, weights = read_manifest(folder), (folder / WEIGHTS).read_bytes()
+    changed = [tool.name for tool in home.agent().session.plugins.tools.values() if not manifest.knows(tool)]
+    assert not changed, "Keep these tools' arguments, or train again with scripts/train-shipped."
+    assert (manifest.base, manifest.revision) == (TUNED[name].repo, TUNED[name].revision)
+    assert hashlib.sha256(weights).hexdigest().startswith(manifest.adapter) and len(weights) < 40e6
+
+
+def test_a_new_optional_argument_can_be_followed_and_no_other_change(home):
+    tool = home.agent().session.tools["trash"]
+    manifest = Manifest(base="", tools={"trash": schema_hash(tool)})
+
+    def knows(**fields):
+        return manifest.knows(attrs.evolve(tool, args=attrs.make_class("Arguments", fields)))
+
+    path = {"path": attrs.field(type=str)}
+    assert knows(**path) and knows(**path, why=attrs.field(type=str, default=""))
+    assert not (knows(**path, why=attrs.field(type=str)) or knows(file=attrs.field(type=str)))
+    assert not knows(path=attrs.field(type=int))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("{", "damaged"), ("[]", "damaged"), ('{"version": 1}', "base"), ('{"version": 2}', "newer DMA")],
+)
+def test_a_manifest_that_cannot_be_used_says_why(text, cause):
+    with pytest.raises(DmaError, match=cause):
+        parse_manifest(text, "mine")
+
+
+@given(st.sampled_from(list(MARKERS)), st.text("ab <>/", max_size=20), st.integers(1, 5))
+def test_markers_are_removed_however_the_reply_is_split(style, text, size):
+    marked = MARKERS[style]("answer", text)
+    assert "".join(MARKERS[style].removed(marked[at : at + size] for at in range(0, len(marked), size))) == text
+
+
+@pytest.mark.parametrize(
+    ("written", "guess"),
+    [
+        ("", '{"tool": "'),
+        ('{"tool": "move', '", "source": "'),
+        ('{"tool": "move", "source": "tax', "_2031.pdf into"),
+        ('{"tool": "move", "source": "tax_2031.pdf",', ' "target": "'),
+        ("Gladly", ""),
+    ],
+)
+def test_the_fixed_and_the_copied_parts_of_a_call_are_guessed(home, written, guess):
+    prompt = Prompt([], [Message("user", "put tax_2031.pdf into Documents")], list(home.agent().session.tools.values()))
+    assert Drafter(prompt).guess(written) == guess

@@ -1,0 +1,65 @@
+import random
+
+import pytest
+
+from dma_core import Call
+from dma_core.messages import Message
+from dma_core.models.manifest import Manifest
+from dma_core.testing import ScriptedModel
+from dma_data.rows import Row, from_conversation, read_rows
+from dma_train import adapters
+from dma_train.examples import encode, examples, split, steps
+
+
+class Never(random.Random):
+    def random(self):
+        return 0.99
+
+
+def taught(example, tokenizer):
+    return tokenizer.decode([token for token, weight in zip(example.tokens, example.weights, strict=True) if weight])
+
+
+@pytest.mark.parametrize(("dialect", "markers"), [("json", "none"), ("tool_use", "emoji"), ("json", "xml")])
+def test_a_model_is_trained_on_exactly_the_prompts_that_the_runtime_gives_it(home, tiny_base, dialect, markers):
+    from dma_core.markers import MARKERS
+    from dma_core.models.tuned import TunedModel
+    from dma_train.preparing import schema_hash
+
+    home.write("a.txt", "The code is 4471.")
+    agent = home.agent()
+    known = {name: schema_hash(tool) for name, tool in agent.session.tools.items()}
+    manifest = Manifest(base="", dialect=dialect, markers=markers, tools=known)
+    first = MARKERS[markers]("call", '{"tool": "make_folder", "path": "b"} then')
+    inner = ScriptedModel(first, Call("read_file", {"path": "a.txt"}), MARKERS[markers]("answer", "It is 4471."))
+    agent.model = TunedModel(inner, manifest)
+    done = agent.ask("make a folder b and tell me the code in a.txt")
+    assert done.answer.endswith("\nIt is 4471.")
+
+    row = from_conversation(agent.session.conversation.turns[0].messages, done.steps)
+    tokenizer = adapters.describe(tiny_base())[0]
+    example = encode(steps(row, Never()), tokenizer, manifest)
+    starts = [at for at, weight in enumerate(example.weights) if weight and not example.weights[at - 1]]
+    assert [tokenizer.decode(example.tokens[:at]) for at in starts] == inner.prompts
+
+
+@pytest.mark.parametrize(("kind", "end"), [("llama", "<|im_end|>"), ("gemma2", "<end_of_turn>")])
+def test_the_loss_is_on_the_models_own_tokens_and_its_end_of_turn(tiny_base, rows, kind, end):
+    tokenizer = adapters.describe(tiny_base(kind))[0]
+    (example,) = examples(read_rows(rows)[:1], tokenizer, Manifest(base=""), Never())
+    assert taught(example, tokenizer) == '{"tool": "trash", "path": "ant.txt"}' + end
+    assert "Moved" not in tokenizer.decode(example.tokens)
+
+
+def test_the_reply_to_a_failure_is_taught(tiny_base):
+    messages = [Message("user", "undo"), Message("assistant", call=Call("undo"))]
+    messages += [Message("tool", "<error>Nothing to undo.</error>"), Message("assistant", "That did not work.")]
+    tokenizer = adapters.describe(tiny_base())[0]
+    (example,) = examples([Row(messages)], tokenizer, Manifest(base=""), Never())
+    assert taught(example, tokenizer) == '{"tool": "undo"}<|im_end|>That did not work.<|im_end|>'
+
+
+def test_held_out_rows_share_no_family_with_training(rows):
+    training, held_out = split(read_rows(rows) * 3, 7, seed=1)
+    assert (len(training), len(held_out)) == (66, 6)
+    assert not {row.extra["family"] for row in training} & {row.extra["family"] for row in held_out}
