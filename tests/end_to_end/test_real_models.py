@@ -6,12 +6,13 @@ import shutil
 import socket
 import subprocess
 import time
+from types import SimpleNamespace
 
 import attrs
 import httpx
 import pytest
 
-from dma_core import open_model
+from dma_core import Agent, Session, hookimpl, open_model
 from dma_core.messages import Message
 from dma_core.models import catalog
 from dma_core.models.protocol import CutOff, Prompt
@@ -77,6 +78,64 @@ def test_the_embedded_model_reads_a_file_and_its_prefix_outlives_the_process(hom
 
 def test_a_model_in_ollama_reads_a_file(home, dma, ollama):
     assert reads_the_notes(home, dma, {"DMA_MODEL": "smol:test", "OLLAMA_HOST": ollama})["output_tokens"] > 5
+
+
+@pytest.fixture
+def cached(model_cache):
+    return {"XDG_CACHE_HOME": str(model_cache)}
+
+
+def test_the_shipped_model_is_the_default_and_works_on_both_back_ends(home, dma, ollama, cached):
+    assert "dma:latest" in dma("model", "pull", "--ollama", env=cached | {"OLLAMA_HOST": ollama}, timeout=900).stdout
+    for number, env in enumerate([cached, {"DMA_MODEL": "dma:latest", "OLLAMA_HOST": ollama}]):
+        assert reads_the_notes(home, dma, env)["prompt_tokens"] < 300
+        home.write(f"memo{number}.txt")
+        done = dma("ask", f"make a folder named Old{number} and move memo{number}.txt into it", env=env)
+        assert (home.path / f"Old{number}/memo{number}.txt").exists(), done.stdout
+
+
+def test_rows_become_a_model_that_answers_through_ollama(home, dma, ollama, cached):
+    bank = home.write(
+        "bank.txt",
+        "list name: plan | diary | list | draft | memo | log | todo | ideas\n\n"
+        "file ~/{{name}}.txt: Pin {{10-99}}\n> what is in ~/{{name}}.txt?\n> show ~/{{name}}.txt\n"
+        '> ~/{{name}}.txt says what?\n{"tool": "read_file", "path": "~/{{name}}.txt"}\n= It says: Pin {{10-99}}\n',
+    )
+    env = cached | {"OLLAMA_HOST": ollama}
+    for command in (
+        ["data", "generate", "--only", bank, "--rows", 20],
+        ["train", "--model", "smollm2-135m", "--batch", 1, "--held-out", 0, "--learning-rate", 0.0015],
+        ["deploy", "--name", "small", "--ollama"],
+    ):
+        done = dma(*command, env=env, timeout=900)
+        assert done.returncode == 0, done.stderr
+    # It has learned one tool, so the others would be described at length. Their plugins stay out of this request.
+    model = open_model(home.settings(model="small:latest", ollama_host=ollama))
+    reader = SimpleNamespace(dma_tools=hookimpl(lambda: [home.agent().session.tools["read_file"]]))
+    agent = Agent(model, Session(home.settings(), plugins={"reader": reader}, installed=False))
+    home.write("notes.txt", "The gate code is 4471.\n")
+    assert list(model.manifest.tools) == ["read_file"] and "4471" in agent.ask("what does ~/notes.txt say?").answer
+    shown = httpx.post(f"http://{ollama}/api/show", json={"model": "small"}, trust_env=False).json()
+    assert "<|im_start|>{{ .Role }}" in shown["template"] and "<|im_end|>" in shown["parameters"]
+
+
+def test_guessing_ahead_takes_fewer_passes_and_changes_no_reply(home, settings, monkeypatch):
+    from dma_core.models.drafting import Drafter
+    from dma_core.models.engine import Engine
+
+    model, passes, feed = open_model(attrs.evolve(settings, model="")), [], Engine.feed
+    monkeypatch.setattr(Engine, "feed", lambda *a, **k: passes.append(1) or feed(*a, **k))
+    tools = list(home.agent().session.tools.values())
+    prompt = Prompt([], [Message("user", "copy quarterly_report.pdf to Documents")], tools)
+
+    def reply():
+        passes.clear()
+        return "".join(item for item in model.generate(prompt) if isinstance(item, str)), len(passes)
+
+    guessed = reply()
+    monkeypatch.setattr(Drafter, "guess", lambda *_: "")
+    plain = reply()
+    assert guessed[0] == plain[0] and "quarterly_report.pdf" in plain[0] and 2 * guessed[1] < plain[1]
 
 
 def test_a_missing_ollama_model_gets_the_command_that_fetches_it(dma, ollama):

@@ -66,7 +66,7 @@ def test_out_of_memory_is_met_with_smaller_packs_and_then_checkpointing(tiny_bas
     notices, loss = [], Pack.loss
 
     def scarce(pack, model):
-        if len(pack.tokens) > 100 or not model.is_gradient_checkpointing:
+        if len(pack.tokens) > 100 or not model.is_activation_checkpointing:
             torch.empty(2**60, dtype=torch.uint8)
         return loss(pack, model)
 
@@ -94,7 +94,7 @@ def test_the_spectrum_is_that_of_the_whole_update_and_a_collapse_is_named():
     energy = torch.linalg.svdvals(b.float() @ a.float())[:4].square()
     shares = energy / energy.sum()
     entropy, dominant = monitoring.spectrum(a, b)
-    assert (entropy, dominant) == pytest.approx((-(shares * shares.log2()).sum() / 2, shares[0]), rel=1e-4)
+    assert (entropy, dominant) == pytest.approx((-float(shares @ shares.log2()) / 2, float(shares[0])), rel=1e-4)
     assert monitoring.spectrum(a, b * 0) is None and not monitoring.warning({"dominant_share": dominant}, 4)
     b[:, 0] *= 50
     assert "collapsing" in monitoring.warning({"dominant_share": monitoring.spectrum(a, b)[1]}, 4)

@@ -7,12 +7,13 @@ from collections.abc import Generator, Iterator
 import attrs
 
 from dma_core.arguments import bind
-from dma_core.budget import fit
+from dma_core.budget import LEAST_REPLY, fit
 from dma_core.dialects import Reply, ReplyStream, parse_reply
 from dma_core.errors import DmaError, explain
 from dma_core.events import Approval, Done, Event, Notice, Step, Text
 from dma_core.honesty import Gate
-from dma_core.memory.episode import Episode
+from dma_core.memory import soul
+from dma_core.memory.episode import Episode, briefing
 from dma_core.messages import MORE, Message, restore
 from dma_core.models.protocol import CutOff, Model, Prompt, Usage
 from dma_core.prefix import build_prefix
@@ -90,6 +91,18 @@ class Agent:
         yield from turn.episode.close(turn.answer.strip(), turn.steps, failed=turn.failed)
         yield Done(turn.answer.strip(), tuple(turn.steps), turn.usage, time.monotonic() - started, turn.failed)
 
+    def read_ahead(self) -> None:
+        """Let the model read what the next request will follow. The chat does this while the user types."""
+        conversation = self.session.conversation
+        earlier = [message for turn in conversation.turns[conversation.start :] for message in turn.messages]
+        prompt = self._prompt([*briefing(soul.digest(self.session.settings)), *earlier, Message("user")])
+        if self.model.count(prompt) < self.model.context_tokens - LEAST_REPLY:
+            list(self.model.generate(attrs.evolve(prompt, max_tokens=0)))
+
+    def _prompt(self, messages: list[Message], *, calls_only: bool = False) -> Prompt:
+        tools, dialect = list(self.session.tools.values()), self.session.settings.dialect
+        return Prompt(build_prefix(tools, dialect), messages, tools, dialect, calls_only=calls_only)
+
     def _cycle(self, turn: _Turn) -> Generator[Event, None, bool]:
         """Hear the model once and act on what it says. Returns whether to go round again."""
         gate = turn.episode.gate("\n".join(turn.material))
@@ -110,8 +123,7 @@ class Agent:
 
     def _listen(self, turn: _Turn, gate: Gate, *, muted: bool) -> Generator[Event, None, Reply]:
         session, stream = self.session, ReplyStream()
-        tools, dialect = list(session.tools.values()), session.settings.dialect
-        prompt = Prompt(build_prefix(tools, dialect), turn.episode.briefing(), tools, dialect, calls_only=muted)
+        prompt = self._prompt(briefing(turn.episode.digest), calls_only=muted)
         start = session.conversation.start
         prompt = fit(self.model, prompt, session.conversation)
         if session.conversation.start != start:

@@ -87,7 +87,8 @@ def bind(call: Call, tools: Mapping[str, Tool]) -> tuple[Tool, Any]:
         if kind["type"] == "array" and not isinstance(value, list | tuple):
             value = [value]
         try:
-            values[name] = _converter().structure(value, hints[name])
+            # Most values need no converting, and importing cattrs takes longer than most tools.
+            values[name] = value if type(value) is hints[name] else _converter().structure(value, hints[name])
         except Exception:  # noqa: BLE001 - cattrs raises a bare Exception for a wrong literal.
             raise DmaError(f"{value!r:.60} is not a valid {name}. Call it as {signature(tool)}.") from None
     try:

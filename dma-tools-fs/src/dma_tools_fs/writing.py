@@ -132,7 +132,7 @@ def edit_file(args: EditFile, context: Context) -> Plan:
         else f'Removed "{clip(args.old, 40)}" from'
     )
     receipt = f"{change} {name}{f' ({count} times)' if count > 1 else ''}."
-    inside = pattern == wanted and count > 1 and args.old.isalnum() and args.old.isascii()
+    inside = pattern == wanted and args.old.isalnum() and args.old.isascii()
     partial = "It changes parts of longer words." * inside
     summary = f"Edit {name}:\n{_difference(old, new)}"
     return Plan(

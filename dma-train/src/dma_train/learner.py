@@ -60,7 +60,7 @@ class Learner:
         self._scaler = torch.amp.GradScaler(hardware.device.type, 1024, enabled=hardware.dtype == torch.float16)
 
     def recompute_activations(self) -> None:
-        self.model.gradient_checkpointing_enable({"use_reentrant": False})
+        self.model.activation_checkpointing_enable({"use_reentrant": False})
 
     def loss(self, examples: Sequence[Example], *, backward: bool = False) -> float:
         """Give the mean loss of a label. Out of memory, try again with smaller packs, and then by recomputing."""
@@ -70,7 +70,7 @@ class Learner:
             if self.pack_tokens > max(len(example.tokens) for example in own):
                 self.pack_tokens //= 2
                 self._notice(f"Out of memory: going on with {self.pack_tokens} tokens at a time.")
-            elif not self.model.is_gradient_checkpointing:
+            elif not self.model.is_activation_checkpointing:
                 self.recompute_activations()
                 self._notice("Out of memory: going on with activation checkpointing, which is slower.")
             else:

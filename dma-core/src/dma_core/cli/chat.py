@@ -13,7 +13,6 @@ from dma_core.cli.display import Display, say
 from dma_core.cli.startup import open_session
 from dma_core.errors import DmaError, explain
 from dma_core.memory.commands import summary
-from dma_core.memory.store import Memory
 from dma_core.models.catalog import open_model
 from dma_core.text import clip, counted
 
@@ -34,7 +33,7 @@ def chat() -> None:
         while True:
             line = ""
             try:
-                with _indexing_meanwhile(session.memory):
+                with _meanwhile(agent):
                     line = (editor.read() if editor else input()).strip()
                 if line:
                     _handle(line, agent, display)
@@ -84,13 +83,14 @@ def _handle(line: str, agent: Agent, display: Display) -> None:
 
 
 @contextlib.contextmanager
-def _indexing_meanwhile(memory: Memory) -> Iterator[None]:
-    """Embed waiting memories while the user types and the model has no use for the cores."""
+def _meanwhile(agent: Agent) -> Iterator[None]:
+    """While the user types, let the model read the last turn, and embed waiting memories."""
     typed = threading.Event()
 
     def work() -> None:
         with contextlib.suppress(DmaError, OSError):
-            while not typed.is_set() and memory.ranker.catch_up(most=16):
+            agent.read_ahead()
+            while not typed.is_set() and agent.session.memory.ranker.catch_up(most=16):
                 pass
 
     thread = threading.Thread(target=work, daemon=True)

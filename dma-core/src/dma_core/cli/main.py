@@ -14,6 +14,7 @@ from dma_core.errors import DmaError, explain
 F = TypeVar("F", bound=Callable[..., Any])
 _BUILT_IN = {
     "ask": ("ask:ask", "Answer one request."),
+    "bench": ("bench:bench", "Time the model on this machine."),
     "call": ("call:call", "Run one tool call, with no model."),
     "doctor": ("doctor:doctor", "Check the set-up, and say how to fix it."),
     "memory": ("memory:memory", "Add to, search, forget, import and export memory."),

@@ -1,6 +1,5 @@
 """Memory's part in one request: what the model is told before it, and what is kept during and after it."""
 
-import contextlib
 import re
 from collections.abc import Generator, Iterator, Sequence
 
@@ -21,6 +20,11 @@ from dma_core.tools import Call, Effect, Tool
 RESUME = "Go on with this, from the first open item: "
 
 
+def briefing(digest: str) -> list[Message]:
+    """Give what stands between the fixed prefix and the conversation."""
+    return [Message("system", soul.briefing(digest))] if digest else []
+
+
 class Episode:
     """Keeps the conversation, the task list and the log in step with one request."""
 
@@ -32,14 +36,15 @@ class Episode:
         self._planned = self._tasks.unfinished
         self._recalled: list[Entry] = []
         self._private = False
-        self._digest = ""
+        self._still_saved = ""
+        self.digest = ""
 
     def open(self, piped: str) -> Generator[Event, None, list[str]]:
         """Recall what bears on the request, and keep the facts that it states. Returns their receipts."""
         notes = [piped]
         try:
             self._recalled = self._memory.recall(self._request)
-            self._digest = soul.digest(self._session.settings)
+            self.digest = soul.digest(self._session.settings)
             self._planned |= self._tasks.adopt_edits()
         except (DmaError, OSError) as error:
             yield Notice(f"Answering without memory. {explain(error)}")
@@ -67,14 +72,10 @@ class Episode:
                 receipts.append(f"That was not remembered. {explain(error)}")
         return receipts
 
-    def briefing(self) -> list[Message]:
-        """Give what stands between the fixed prefix and the conversation."""
-        return [Message("system", soul.briefing(self._digest))] if self._digest else []
-
     def gate(self, material: str) -> Gate:
         """Give the check that the next reply must pass."""
         turns = self._conversation.turns[self._conversation.start :]
-        evidence = "\n".join([self._digest, self._conversation.results(), *(turn.request for turn in turns)])
+        evidence = "\n".join([self.digest, self._conversation.results(), *(turn.request for turn in turns)])
         return Gate(self._request, evidence, material, strict=statements.asks_about_user(self._request))
 
     def quotes(self, call: Call) -> bool:
@@ -144,6 +145,8 @@ class Episode:
                     yield Notice("Updated soul.md.")
         except (DmaError, OSError) as error:
             yield Notice(f"This exchange was not logged. {explain(error)}")
+        if self._still_saved:
+            yield Notice(self._still_saved)
         if conversation.unsaved:
             yield Notice(f"The conversation was not saved. {explain(conversation.unsaved)}")
             conversation.unsaved = None
@@ -154,8 +157,10 @@ class Episode:
         self._private |= statements.asks_to_forget(self._request) and not acted
         if self._private:
             self._session.private_request = self._request
-            with contextlib.suppress(OSError):
+            try:
                 self._conversation.remove(lambda turn: turn.request == self._request)
+            except OSError as error:
+                self._still_saved = f"This request is still in {self._conversation.path}. {explain(error)}"
 
     def _log(self, steps: Sequence[Step], *, failed: bool) -> None:
         tools = self._session.plugins.tools

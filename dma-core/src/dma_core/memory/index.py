@@ -14,7 +14,7 @@ from dma_core.files.paths import shown
 from dma_core.files.storage import make_private
 from dma_core.files.watching import Watch
 from dma_core.memory.log import OUTCOME, date_in
-from dma_core.memory.tiers import Entry, MemoryTier, tier_files, tier_text
+from dma_core.memory.tiers import Entry, MemoryTier, tier_files, tier_pattern, tier_text
 from dma_core.models.protocol import Progress
 from dma_core.settings import Settings
 from dma_core.text import stems
@@ -136,7 +136,9 @@ class Index:
         if len(known) > _FILES_AT_ONCE:
             self._watch = self._watch or Watch()
             # The task list changes at every step, and has no entries.
-            self._watch.start(t.files(self._settings).parent for t in self._tiers.values() if t.name != "working")
+            self._watch.start(
+                tier_pattern(t, self._settings).parent for t in self._tiers.values() if t.name != "working"
+            )
         changed: list[tuple[bytes, str, MemoryTier | None]] = []
         for tier in self._tiers.values():
             for file in tier_files(tier, self._settings):

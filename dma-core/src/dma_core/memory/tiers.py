@@ -61,14 +61,19 @@ def tier_text(path: Path) -> str:
     return decode(data) if path.suffix in ("", ".txt", ".md") or detect_encoding(data[:65536]) else ""
 
 
-def tier_files(tier: MemoryTier, settings: Settings) -> list[os.DirEntry[str]]:
-    """List a tier's files, without the hidden and backup files that editors leave."""
+def tier_pattern(tier: MemoryTier, settings: Settings) -> Path:
+    """Ask a tier where its files are."""
     try:
-        pattern = Path(tier.files(settings))
+        return Path(tier.files(settings))
     except Exception as error:  # noqa: BLE001 - the plugin boundary.
         raise DmaError(
             f"The memory tier {tier.name} failed: {explain(error)}. Update or uninstall its plugin."
         ) from None
+
+
+def tier_files(tier: MemoryTier, settings: Settings) -> list[os.DirEntry[str]]:
+    """List a tier's files, without the hidden and backup files that editors leave."""
+    pattern = tier_pattern(tier, settings)
     matches = re.compile(fnmatch.translate(pattern.name), re.IGNORECASE).match
     try:
         with os.scandir(pattern.parent) as entries:

@@ -43,10 +43,15 @@ class EmbeddedModel:
 
     def generate(self, prompt: Prompt) -> Generator[str | Usage, None, None]:
         engine, tokens = self._engine, self._tokens(prompt)
+        if not (prompt.max_tokens or engine.tokens):
+            return  # The first reading of a prefix can take a minute, so it waits for a request.
         computed = self._restore_prefix(prompt)
         shared = next((i for i, (a, b) in enumerate(zip(engine.tokens, tokens, strict=False)) if a != b), None)
         engine.rewind(min(len(engine.tokens) if shared is None else shared, len(tokens) - 1))
         yield Usage(len(tokens), max(0, len(engine.tokens) - computed))
+        if not prompt.max_tokens:
+            engine.feed(tokens[len(engine.tokens) :], scored=0)
+            return
         with contextlib.closing(Decoder(engine, prompt)) as decoder:
             for text in decoder.run(tokens):
                 yield Usage(output_tokens=1)

@@ -1,30 +1,31 @@
 """A typed handle on llama.cpp's C interface: one model, one sequence of tokens."""
 
 import ctypes
-import logging
+import importlib.metadata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import llama_cpp
 import numpy as np
 from numpy.typing import NDArray
 
 from dma_core.errors import DmaError
+from dma_core.importing import import_alone
 from dma_core.machine import usable_cores
 
-VERSION: str = llama_cpp.__version__
+VERSION = importlib.metadata.version("llama_cpp_python")
 BATCH = 64
 """Small enough that Ctrl-C is heard within about two seconds."""
 _CANDIDATE = np.dtype([("id", np.int32), ("logit", np.float32), ("p", np.float32)])
-_llama: Any = llama_cpp
+_llama = import_alone("llama_cpp.llama_cpp")  # The package also loads a chat layer, which takes longer than this.
+_SILENCE = _llama.llama_log_callback(lambda *_: None)
 
 
 class Engine:
     """Holds the weights, and the state after `tokens`."""
 
     def __init__(self, path: Path, context_tokens: int, threads: int = 0, *, repack: bool = True) -> None:
-        logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL)
+        _llama.llama_log_set(_SILENCE, None)
         _llama.llama_backend_init()
         options = _llama.llama_model_default_params()
         options.use_extra_bufts = repack

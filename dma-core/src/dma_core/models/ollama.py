@@ -109,6 +109,8 @@ class OllamaModel:
         return 8 + sum(6 + sum(map(_most_tokens, _PIECES.findall(text))) for text in texts)
 
     def generate(self, prompt: Prompt) -> Generator[str | Usage, None, None]:
+        if not prompt.max_tokens:
+            return
         # Ollama's grammar cannot allow prose too. Greedy decoding makes a valid call the one that the grammar
         # would have given, so a call is held back, and only an invalid one is written again under the grammar.
         stream = ReplyStream()

@@ -44,6 +44,7 @@ class Prompt:
     tools: Sequence[Tool]
     dialect: str = "json"
     max_tokens: int = 512
+    """With 0 there is no reply: a back end may read the messages, to have them ready for a longer prompt."""
     temperature: float = 0
     seed: int = 0
     calls_only: bool = False

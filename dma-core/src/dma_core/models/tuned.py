@@ -1,7 +1,7 @@
 """Prompt a tuned model as it was trained."""
 
 import contextlib
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 
 import attrs
 
@@ -10,6 +10,8 @@ from dma_core.markers import MARKERS
 from dma_core.messages import Message
 from dma_core.models.manifest import Manifest
 from dma_core.models.protocol import Model, Prompt, Usage
+
+_LEAST_TURNS, _MOST_TURNS = 2, 4
 
 
 class TunedModel:
@@ -40,5 +42,19 @@ class TunedModel:
             prefix.append(Message("system", "\n".join(["Tools:", *map(tool_line, unknown)])))
         absent = sorted(manifest.tools.keys() - {tool.name for tool in prompt.tools})
         return attrs.evolve(
-            prompt, prefix=prefix, dialect=manifest.dialect, markers=manifest.markers, announces=True, absent=absent
+            prompt,
+            prefix=prefix,
+            messages=_recent(prompt.messages),
+            dialect=manifest.dialect,
+            markers=manifest.markers,
+            announces=True,
+            absent=absent,
         )
+
+
+def _recent(messages: Sequence[Message]) -> list[Message]:
+    """Keep a few earlier turns, as in training. They leave several at a time, since those that stay are read again."""
+    starts = [index for index, message in enumerate(messages) if message.role == "user"] or [0]
+    stride = _MOST_TURNS - _LEAST_TURNS + 1
+    first = max(0, len(starts) - 1 - _LEAST_TURNS) // stride * stride
+    return [*messages[: starts[0]], *messages[starts[first] :]]

@@ -5,6 +5,9 @@ import re
 import threading
 import unicodedata
 from collections.abc import Callable
+from typing import Any
+
+from dma_core.importing import import_alone
 
 _STOP_LIST = """
 a about after again all also am an and any anything are as at be because been before being both but by can could d did
@@ -40,7 +43,10 @@ def stem(word: str) -> str:
 @functools.lru_cache(maxsize=8)
 def _stemmer(_thread: int) -> Callable[[str], str]:
     # A stemmer keeps state while it works, so threads cannot share one.
-    from snowballstemmer.english_stemmer import EnglishStemmer
-
-    function: Callable[[str], str] = EnglishStemmer().stemWord
+    function: Callable[[str], str] = _english().EnglishStemmer().stemWord
     return function
+
+
+@functools.cache
+def _english() -> Any:
+    return import_alone("snowballstemmer.english_stemmer")  # The package loads thirty other languages.
