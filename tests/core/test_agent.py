@@ -176,3 +176,30 @@ def test_sloppy_arguments_are_forgiven(home, args):
 
 def test_a_wrong_argument_is_answered_with_the_signature(home):
     assert "Call it as find_files(name, folder?, days?: integer)" in home.call("find_files", name="a", days="soon").text
+
+
+def test_an_answer_from_the_wrong_line_is_followed_by_the_text(home):
+    home.write("bins.txt", "Paper goes out on Monday\nGarden waste is fetched on Friday")
+    for reply, shown in (("That is on Friday.", False), ("That is on Monday.", True)):
+        agent = home.agent(Call("read_file", {"path": "bins.txt"}), reply)
+        assert ("fetched" in agent.ask("which day for garden waste? see bins.txt").answer) == shown
+
+
+def test_an_answer_from_a_search_names_its_source():
+    from dma_core.honesty import Gate
+
+    gate = Gate("how tall?", "", "Results:\nMast <https://a.example> Built 1990\nTower <https://b.example> 84 m high")
+    gate.feed("It is 84 m.", last=True)
+    assert gate.citation() == "Source: Tower <https://b.example> 84 m high"
+
+
+def test_a_request_to_forget_that_cannot_be_taken_out_of_the_conversation_says_so(home, monkeypatch):
+    from dma_core import Notice
+    from dma_core.conversation import Conversation
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Conversation, "_rewrite", full)
+    events = list(home.agent(Call("forget", {"query": "pin"})).run("forget my pin"))
+    assert any("still in" in event.text for event in events if isinstance(event, Notice))

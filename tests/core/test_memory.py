@@ -8,9 +8,9 @@ import attrs
 import pytest
 
 from dma_core import Call, MemoryTier, Notice, Session, Step, hookimpl
-from dma_core.memory.dates import find_period
 from dma_core.memory.statements import stated_facts
 from dma_core.memory.working import TaskList
+from dma_core.text.dates import find_period
 
 NOW = datetime(2025, 6, 12, 14, 30)  # A Thursday.
 

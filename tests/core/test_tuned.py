@@ -42,7 +42,7 @@ def test_a_receipt_is_read_only_if_another_call_was_announced(home):
 
 def test_a_failure_is_read_although_no_call_was_announced(home):
     agent, _ = tuned(home, Call("trash", {"path": "a.txt"}), Call("make_folder", {"path": "b"}))
-    assert [step.result.ok for step in agent.ask("go").steps] == [False, True]
+    assert [step.result.ok for step in agent.ask("bin a.txt, or else make b").steps] == [False, True]
 
 
 def test_a_call_to_a_tool_that_is_not_installed_says_what_to_install_and_ends_the_request(home):
@@ -109,3 +109,13 @@ def test_markers_are_removed_however_the_reply_is_split(style, text, size):
 def test_the_fixed_and_the_copied_parts_of_a_call_are_guessed(home, written, guess):
     prompt = Prompt([], [Message("user", "put tax_2031.pdf into Documents")], list(home.agent().session.tools.values()))
     assert Drafter(prompt).guess(written) == guess
+
+
+def test_a_tuned_model_reads_only_the_last_few_turns_and_has_read_them_ahead(home):
+    agent, inner = tuned(home, *["Hello."] * 30)
+    for number in range(9):
+        agent.read_ahead()
+        agent.ask(f"hi {number}")
+    ahead, asked = inner.prompts[::2], inner.prompts[1::2]
+    assert [prompt.count("hi ") for prompt in asked] == [1, 2, 3, 4, 5, 3, 4, 5, 3]
+    assert all(b.startswith(a.rpartition("user\n")[0]) for a, b in zip(ahead, asked, strict=True))

@@ -16,6 +16,7 @@ from dma_core.memory import soul
 from dma_core.memory.episode import Episode, briefing
 from dma_core.messages import MORE, Message, restore
 from dma_core.models.protocol import CutOff, Model, Prompt, Usage
+from dma_core.neighbours import meant
 from dma_core.prefix import build_prefix
 from dma_core.session import Session
 from dma_core.text import excerpt, stems
@@ -72,7 +73,7 @@ class Agent:
     def run(self, request: str, *, piped: str = "") -> Iterator[Event]:
         """Yield the events of a request, `Done` last. Closing the generator stops it and keeps the conversation."""
         started = time.monotonic()
-        self.session.begin(request)
+        self.session.begin(request, tuned=bool(getattr(self.model, "manifest", None)))
         turn = _Turn(Episode(self.session, request))
         self.last_steps = turn.steps
         if piped.strip():
@@ -117,7 +118,7 @@ class Agent:
         if turn.material and (gate.verdict or gate.falls_short()):
             yield from turn.say("\n".join(turn.material))
         elif not muted:
-            yield from turn.say(turn.episode.closing_words(gate, said=bool(turn.answer)))
+            yield from turn.say(gate.citation() or turn.episode.closing_words(gate, said=bool(turn.answer)))
         told = gate.passed.strip() or ("" if turn.material else turn.answer[before:].strip())
         return self._end(turn, told)
 
@@ -153,7 +154,7 @@ class Agent:
         return parse_reply(restore(stream.whole)) if reply.call else reply
 
     def _act(self, turn: _Turn, reply: Reply) -> Generator[Event, None, bool]:
-        session, call = self.session, reply.call and turn.episode.meant(reply.call)
+        session, call = self.session, reply.call and meant(reply.call, self.session)
         attempt = Message("assistant", reply.text.strip(), call, more=reply.rest.startswith(MORE))
         if call and session.unavailable(call.tool):
             session.conversation.add(attempt)

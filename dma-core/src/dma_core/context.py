@@ -13,7 +13,7 @@ from dma_core.files.operations import open_regular
 from dma_core.files.paths import interpret, shown
 from dma_core.policy import is_secret_variable
 from dma_core.text import stems
-from dma_core.text.words import words
+from dma_core.text.words import STOP_WORDS, words
 
 if TYPE_CHECKING:
     from dma_core.memory.store import Memory
@@ -51,6 +51,10 @@ class Context:
         """Write a path for the user."""
         return shown(path, self.home)
 
+    def given(self, text: str) -> bool:
+        """Say whether a text stands in what the user typed or a tool gave, and so was not made up by the model."""
+        return not self.request or text.casefold() in f"{self._typed}\n{self.session.conversation.results()}".casefold()
+
     def path(self, text: str) -> Path:
         """Give the one path that a sloppy spelling or a described file means. It may not exist. Use it for changes."""
         path = interpret(text, self.settings)
@@ -85,12 +89,18 @@ class Context:
             raise DmaError(f"{self.show(path)} is a link to {self.show(path.resolve())}, which was not found.")
         found = self.candidates(text)
         # A whole file name that is not there is not a description: a similar file may be another one.
-        for options in (_named(path.name, found), [] if path.suffix else found):
+        for options in (_named(path.name, found), [] if path.suffix and self.given(path.name) else found):
             if len(options) == 1:
                 return options[0]
-        if meant := self.instead_of(text):
+        if meant := self.instead_of(text) or self._within_phrase(text):
             return meant
         raise self.not_found(text, found)
+
+    def _within_phrase(self, text: str) -> Path | None:
+        """For "the letter from the bank scan.pdf", give the one file with the name at its end."""
+        *lead, name = text.split() or [""]
+        same = self.namesakes(name) if Path(name).suffix and STOP_WORDS & set(words(" ".join(lead))) else []
+        return same[0] if len(same) == 1 else None
 
     def instead_of(self, text: str) -> Path | None:
         """For a file name that the model made up from the user's words, give the one file that those words name."""
@@ -147,4 +157,4 @@ class Context:
 
 def _named(name: str, paths: list[Path]) -> list[Path]:
     exact = [path for path in paths if name.casefold() == path.name.casefold()]
-    return exact or [path for path in paths if name.casefold() == path.stem.casefold() and "." not in name]
+    return exact or [path for path in paths if (own := words(name)) and own == words(path.stem) and "." not in name]

@@ -104,11 +104,22 @@ class Gate:
         return self.passed[before:]
 
     def falls_short(self) -> bool:
-        """Say whether the reply used none of its material, or retold a short text and dropped some of its lines."""
+        """Say whether the reply used none of its material, missed the line that fits, or retold it with gaps."""
         said = set(stems(self.passed))
         lines = [own for line in self._lines if (own := set(stems(line)) - self._asked)]
         covered = sum(len(own & said) >= 0.6 * len(own) for own in lines)
-        return not any(own & said for own in lines) or (1 < covered < len(lines) <= 12)
+        # How many of the request's words each line has, for the lines that the reply drew on and for the others.
+        fits: dict[bool, list[int]] = {True: [0], False: [0]}
+        for own in map(set, map(stems, self._lines)):
+            fits[bool((own - self._asked) & said)].append(len(own & self._asked))
+        missed = max(fits[False]) >= max(fits[True]) + 2
+        return not any(own & said for own in lines) or missed or (1 < covered < len(lines) <= 12)
+
+    def citation(self) -> str:
+        """Give the web result that the reply drew most on, so that the user can check it."""
+        said = set(stems(self.passed)) - self._asked
+        best = max(self._lines, key=lambda line: len(said & set(stems(line))), default="")
+        return f"Source: {best}" if re.search(r" <https?://\S+> ", best) else ""
 
     def _judge(self, sentence: str) -> Verdict:
         own = words(_LIST_MARK.sub("", sentence))

@@ -96,9 +96,11 @@ class Session:
                 return True
         return False
 
-    def begin(self, request: str) -> None:
+    def begin(self, request: str, *, tuned: bool = False) -> None:
         """Start a request. Undo reverts all of its changes together."""
         self.request = request
+        self.tuned = tuned
+        """The model was taught to copy names from the conversation, so any other name is likely a mistake."""
         self.kept: dict[str, str] = {}
         """The facts that this request stated, with their receipts."""
         self._journal_entry = new_request()

@@ -11,16 +11,19 @@ from dma_core.models.protocol import CutOff, Model, Prompt, Usage
 from dma_data.rows import Row, from_conversation
 
 
-class Chooser:
+class Proxy:
+    """Stands in for a model in everything but its replies."""
+
+    def __init__(self, model: Model) -> None:
+        self.name, self.context_tokens = model.name, model.context_tokens
+        self.count, self.close, self.manifest = model.count, model.close, getattr(model, "manifest", None)
+
+
+class Chooser(Proxy):
     """A model whose every reply is chosen by a function, which may consult the real one."""
 
     def __init__(self, model: Model, choose: Callable[[Prompt], str]) -> None:
-        self.name, self.context_tokens, self.count, self.close = (
-            model.name,
-            model.context_tokens,
-            model.count,
-            model.close,
-        )
+        super().__init__(model)
         self._choose = choose
 
     def generate(self, prompt: Prompt) -> Generator[str | Usage, None, None]:

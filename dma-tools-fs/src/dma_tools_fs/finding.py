@@ -9,9 +9,10 @@ from pathlib import Path
 
 import attrs
 
-from dma_core import Context, Result
+from dma_core import Context, DmaError, Result
 from dma_core.files import NOISE, NOT_FILES, Found, Query, search
-from dma_core.text import counted
+from dma_core.text import counted, stems
+from dma_core.text.dates import find_period
 from dma_tools_fs.contents import lines_with
 from dma_tools_fs.listing import within_room
 
@@ -38,8 +39,12 @@ def find_files(args: FindFiles, context: Context) -> Result:
     if not (query.glob or query.words or query.kinds):
         query = Query.parse("*" if not name else f"*{name}*")
     folder = Path("/") if place.lower() in _EVERYWHERE else context.path(place or "~")
+    days, note = args.days, ""
     if not folder.is_dir():
-        folder = context.locate(place)
+        if (period := find_period(place, context.now.date())) and not stems(period.rest):
+            folder, days = context.home, max(1, (context.now.date() - period.first).days)
+        else:
+            folder, note = _nearest_folder(place, context)
     found = _search(query, folder, context)
     described = [] if place or query.glob else context.memory.references.resolve(name)
     if not (found.paths or described or place or query.kinds or context.memory.relevant(name)):
@@ -49,22 +54,45 @@ def find_files(args: FindFiles, context: Context) -> Result:
         found = Found(named, found.complete)
     paths = [path for path in dict.fromkeys(described + found.paths) if name[:1] == "." or path.name[:1] != "."]
     where = "on this computer" if folder == Path("/") else f"in {context.show(folder)}"
-    if args.days:
-        limit = (context.now - timedelta(min(abs(args.days), 36500))).timestamp()
-        paths = [path for path in paths if (path.lstat().st_mtime >= limit) == (args.days > 0)]
-        where += f", {'not ' * (args.days < 0)}changed in the last {counted(abs(args.days), 'day')}"
+    if days:
+        limit = (context.now - timedelta(min(abs(days), 36500))).timestamp()
+        within = [path for path in paths if (path.lstat().st_mtime >= limit) == (days > 0)]
+        span = f", {'not ' * (days < 0)}changed in the last {counted(abs(days), 'day')}"
+        the_models_idea = days > 0 and context.request and not find_period(context.request, context.now.date())
+        if paths and not within and the_models_idea:
+            note += f"No file matches {name} {where}{span}. At other times, "
+        else:
+            paths, where = within, where + span
     cut = "" if found.complete else "\nThe search was cut short, so there may be more. Name a folder to narrow it."
     if not paths:
         remembered = context.memory.relevant(name)
         top = folder if place else context.home
-        inside = None if remembered or args.days or not query.words else lines_with(name, top, context, 2)[0]
+        inside = None if remembered or not query.words else _inside(name, top, context)
         if inside:
-            return attrs.evolve(inside, text=f"No file has that name {where}, but {inside.text}{cut}")
+            return attrs.evolve(inside, text=f"{note}No file has that name {where}, but {inside.text}{cut}")
         return Result.shown(
-            f"No file matches {name} {where}.{cut}" + (f"\nIn memory:\n{remembered}" if remembered else "")
+            f"{note}No file matches {name} {where}.{cut}" + (f"\nIn memory:\n{remembered}" if remembered else "")
         )
     lines = [context.show(path) + "/" * path.is_dir() for path in paths[:30]]
-    return Result.shown(f"{counted(len(paths), 'match', 'matches')} {where}:\n{within_room(lines, len(paths))}{cut}")
+    return Result.shown(
+        f"{note}{counted(len(paths), 'match', 'matches')} {where}:\n{within_room(lines, len(paths))}{cut}"
+    )
+
+
+def _nearest_folder(place: str, context: Context) -> tuple[Path, str]:
+    """Give the folder to search, and a note if it is only the parent of one that the model made up."""
+    try:
+        return context.locate(place), ""
+    except DmaError as error:
+        if context.given(place) or not (parent := context.path(place).parent).is_dir():
+            raise
+        return parent, f"{error}\n"
+
+
+def _inside(name: str, top: Path, context: Context) -> Result | None:
+    """Look for a name in the files' text: all of it, or else its longest word."""
+    texts = dict.fromkeys([name, max(name.split(), key=len)])
+    return next((found for text in texts if (found := lines_with(text, top, context, 2)[0])), None)
 
 
 def _search(query: Query, folder: Path, context: Context) -> Found:

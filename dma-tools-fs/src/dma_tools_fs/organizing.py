@@ -12,8 +12,10 @@ import attrs
 from dma_core import Context, DmaError, Plan, Result
 from dma_core.files import Change, Copy, MakeFolder, Move, Query, Trash
 from dma_core.text import counted
+from dma_tools_fs.grounding import existing_folder, is_unplaced, new_path, unasked
 
 _RENAMING = re.compile(r"\brenam", re.IGNORECASE)
+_CREATING = re.compile(r"\bnew\b", re.IGNORECASE)
 _GATHERING = re.compile(r"\b(?:into|folder|directory)\b", re.IGNORECASE)
 
 
@@ -53,7 +55,7 @@ class Undo:
 
 
 def make_folder(args: NewFolder, context: Context) -> Plan | Result:
-    path = context.path(args.path)
+    path = new_path(args.path, context)
     name = context.show(path)
     if path.is_dir():
         return Result.shown(f"The folder {name} exists already.")
@@ -63,6 +65,7 @@ def make_folder(args: NewFolder, context: Context) -> Plan | Result:
         f"Create the folder {name}",
         lambda: _observed(path.is_dir(), f"Created the folder {name}."),
         (MakeFolder(path),),
+        warning=unasked(args.path, context),
     )
 
 
@@ -78,12 +81,14 @@ def trash(args: TrashFiles, context: Context) -> Plan:
     paths = _sources(args.path, context)
     receipt = f"Moved {_named(paths, context)} to the trash."
     summary = "\n".join(["Move to the trash:", *map(context.show, paths)])
-    described = "These files were chosen by a description." * bool(paths == _group(context.path(args.path), args.path))
+    named = context.path(args.path)
+    found_by_glob = "/" not in args.path and paths[0].parent != named.parent
+    by_description = found_by_glob if _is_glob(args.path) else paths[0].name.casefold() != named.name.casefold()
     return Plan(
         summary,
         lambda: _observed(not any(map(os.path.lexists, paths)), receipt),
         tuple(map(Trash, paths)),
-        warning=described,
+        warning="These files were chosen by a description." if by_description else unasked(args.path, context),
     )
 
 
@@ -127,7 +132,7 @@ def _transfer(kind: type[Copy | Move], source: str, target: str, context: Contex
         f"{context.show(old)} → {context.show(new)}{' (replaces it)' * os.path.lexists(new)}"
         for old, new in pairs.items()
     ]
-    return Plan("\n".join([f"{verb}:", *lines]), finish, tuple(changes))
+    return Plan("\n".join([f"{verb}:", *lines]), finish, tuple(changes), warning=unasked(source, context))
 
 
 def _sources(text: str, context: Context) -> list[Path]:
@@ -147,11 +152,16 @@ def _sources(text: str, context: Context) -> list[Path]:
             for entry in sorted(folder.iterdir())
             if fnmatch.fnmatchcase(entry.name.casefold(), pattern) and (entry.name[0] != "." or pattern[0] == ".")
         ]
+        if not matches and "/" not in text:  # No folder was named, and there may be only one that has such files.
+            found = sorted(context.candidates(text))
+            matches = found if len({file.parent for file in found}) == 1 else []
+            matches = [file for file in matches if fnmatch.fnmatchcase(file.name.casefold(), pattern)]
         if not matches:
             raise DmaError(f"Nothing matches {context.show(path)}, so nothing was changed. List the folder to check.")
         chosen = set(matches)
         return [match for match in matches if chosen.isdisjoint(match.parents)]
-    same = [] if "/" in text else [p for p in context.namesakes(text) if p.name.casefold() == path.name.casefold()]
+    namesakes = context.namesakes(text) if is_unplaced(text, context) else []
+    same = [found for found in namesakes if found.name.casefold() == path.name.casefold()]
     if len(same) == 1:
         return same
     if not same and (group := _group(path, text)):
@@ -187,6 +197,8 @@ def _destinations(sources: list[Path], text: str, context: Context, *, by_glob: 
     as_folder = text.strip().endswith("/") or name == "*" or gathers
     if not target.is_dir() and bare and (first.parent / name).is_dir():
         target = first.parent / name
+    elif first.is_file() and not (renames or target.suffix or _CREATING.search(context.request)):
+        target = existing_folder(text, context) or target
     if target.is_dir() and not (renames and first.is_file() and target.name != name):
         return {old: target / old.name for old in sources if old != target or len(sources) == 1}
     if len(sources) > 1 and (target.suffix[1:].isalpha() or target.exists()) and not as_folder:

@@ -11,6 +11,7 @@ from dma_core import Context, DmaError, Plan, Result
 from dma_core.files import Append, Write
 from dma_core.text import clip, counted, detect_encoding
 from dma_tools_fs.documents import DOCUMENTS
+from dma_tools_fs.grounding import is_unplaced, new_path
 from dma_tools_fs.organizing import MoveFiles, move
 
 MAX_EDITED = 50_000_000
@@ -61,7 +62,7 @@ class _Style:
 
 
 def write_file(args: WriteFile, context: Context) -> Plan:
-    path = context.path(args.path)
+    path = _creatable(args.path, context)
     style = _style(path, context)
     data = style.encode(style.mark + args.content, path)
     summary = f"Write {context.show(path)}:\n{args.content}"
@@ -84,7 +85,7 @@ def write_file(args: WriteFile, context: Context) -> Plan:
 
 
 def append_file(args: AppendFile, context: Context) -> Plan:
-    path = _existing(args.path, context) or context.path(args.path)
+    path = _existing(args.path, context) or _creatable(args.path, context)
     if not args.content.strip():
         raise DmaError("There is nothing to add. Say what the line should be.")
     style, new = _style(path, context), not path.exists()
@@ -151,13 +152,22 @@ def _renames(request: str, old: str, new: str) -> bool:
 
 def _existing(text: str, context: Context) -> Path | None:
     """Give the file at a path, or the only one in the home with that very name or that the user named."""
-    path = context.path(text)
+    path = new_path(text, context)
     if path.exists():
         return path
-    same = [] if "/" in text else [found for found in context.namesakes(text) if found.is_file()]
+    same = [found for found in context.namesakes(text) if found.is_file()] if is_unplaced(text, context) else []
+    if "*" in path.name:
+        same = [found for found in sorted(path.parent.glob(re.sub(r"\*+", "*", path.name))) if found.is_file()]
     if len(same) > 1:
         raise context.not_found(text, same)
     return same[0] if same else context.instead_of(text)
+
+
+def _creatable(text: str, context: Context) -> Path:
+    path = new_path(text, context)
+    if "*" in path.name and not (path.exists() or context.given(path.name)):
+        raise DmaError(f"{path.name} is a pattern, not a file's name. Say which file.")
+    return path
 
 
 def _style(path: Path, context: Context) -> _Style:

@@ -84,16 +84,6 @@ class Episode:
         starts = [found.start() for found in re.finditer(r"\{\s*[\"']|TOOL_USE\[|SPECIALIST_REQUEST\[", text)]
         return any(parse_reply(text[start : start + 2000]).call == call for start in starts[:200])
 
-    def meant(self, call: Call) -> Call:
-        """Turn `remember` into its neighbour where the request holds nothing to keep. Small models mix the three up."""
-        if call.tool != "remember" or self._session.kept:
-            return call
-        sentences = statements.sentences(self._request)
-        if order := next(filter(statements.asks_to_forget, sentences), ""):
-            return Call("forget", {"query": order})
-        asks = len(sentences) == 1 and statements.asks_about_user(self._request)
-        return Call("recall", {"query": self._request}) if asks and not statements.wants_kept(self._request) else call
-
     @staticmethod
     def is_task_list(reply: str) -> bool:
         return bool(re.match(r"\s*\[ \]", reply))

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 import attrs
 
 from dma_core.errors import DmaError
-from dma_core.memory.dates import Period, find_period
 from dma_core.memory.index import COLUMNS, Index
 from dma_core.memory.log import date_in
 from dma_core.memory.tiers import Entry
 from dma_core.models.protocol import Progress, no_progress
 from dma_core.settings import Settings
 from dma_core.text import stems
+from dma_core.text.dates import Period, find_period
 from dma_core.text.words import words
 
 if TYPE_CHECKING:

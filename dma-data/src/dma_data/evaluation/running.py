@@ -18,6 +18,7 @@ from dma_core.memory import soul
 from dma_core.models.protocol import CutOff, Model, Progress, Prompt, Usage
 from dma_data.evaluation.judging import REFUSAL, UNSURE, Snapshot, judge
 from dma_data.evaluation.probes import Probe
+from dma_data.recording import Proxy
 from dma_data.rows import append_record
 from dma_data.scripts import Script
 from dma_data.stage import Stage, staged
@@ -43,17 +44,12 @@ class Outcome:
         return bool(self.metrics["success"])
 
 
-class _Recorder:
+class _Recorder(Proxy):
     """Passes a model through, and keeps what it wrote before the runtime checked it."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self.name, self.context_tokens, self.count, self.close = (
-            model.name,
-            model.context_tokens,
-            model.count,
-            model.close,
-        )
+        super().__init__(model)
         self.replies: list[str] = []
         self.failure: DmaError | None = None
 

@@ -1,0 +1,43 @@
+"""Small models mix up tools that do similar things. Where a call's arguments or the request show it, swap them."""
+
+import contextlib
+import re
+from pathlib import Path
+
+from dma_core.errors import DmaError
+from dma_core.files.paths import interpret
+from dma_core.memory import statements
+from dma_core.session import Session
+from dma_core.tools import Call
+
+_ADDRESS = re.compile(r"https?://\S+|(?:[a-z\d-]+\.)+[a-z]{2,}/\S*", re.IGNORECASE)
+
+
+def meant(call: Call, session: Session) -> Call:
+    """Give the call that serves what the model was after."""
+    other = None
+    with contextlib.suppress(DmaError, OSError):
+        match call.tool, call.args:
+            case "remember", _ if not session.kept:
+                other = _instead_of_remembering(session.request)
+            case "read_file", {"path": str(path)} if _ADDRESS.fullmatch(path) and path in session.request:
+                first = interpret(path.partition("/")[0], session.settings)
+                other = None if first.exists() else Call("read_url", {"url": path})
+            case "grep_memories", {"pattern": text, "file_pattern": str(place)} if "/" in place:
+                folder = interpret(place.partition("*")[0] or "~", session.settings)
+                if _is_outside_memory(folder, session):
+                    other = Call("search_in_files", {"text": text, "folder": place.partition("*")[0]})
+    return other if other and other.tool in session.tools else call
+
+
+def _instead_of_remembering(request: str) -> Call | None:
+    sentences = statements.sentences(request)
+    if order := next(filter(statements.asks_to_forget, sentences), ""):
+        return Call("forget", {"query": order})
+    asks = len(sentences) == 1 and statements.asks_about_user(request)
+    return Call("recall", {"query": request}) if asks and not statements.wants_kept(request) else None
+
+
+def _is_outside_memory(path: Path, session: Session) -> bool:
+    brain = session.settings.brain
+    return path.exists() and not (path.is_relative_to(brain) or brain.is_relative_to(path))

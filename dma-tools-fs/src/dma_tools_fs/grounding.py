@@ -1,0 +1,50 @@
+"""Hold the paths that a model wrote against the user's own words."""
+
+import os
+import re
+from pathlib import Path
+
+from dma_core import Context
+from dma_core.files import Query
+from dma_core.text import stems
+
+
+def unasked(text: str, context: Context) -> str:
+    """Give a reason to ask first if no word of a tuned model's name or glob comes from the conversation."""
+    name = Path(text.strip()).name
+    parts = re.findall(r"[^\W_]+", name.casefold() if "*" in name else Path(name).stem.casefold())
+    endings = {ending[1:] for _, kind in Query.parse(context.request.replace("?", " ")).kinds for ending in kind}
+    asked = set(stems(context.request))
+    named = not parts or any(context.given(part) or part in endings or asked & set(stems(part)) for part in parts)
+    return "" if named or not context.session.tuned else f"Neither you nor a result named {name}."
+
+
+def new_path(text: str, context: Context) -> Path:
+    """Give the place for something new. A bare name goes into a folder that the request names right after it."""
+    path, name = context.path(text), text.strip().removeprefix("~/")
+    placed = re.search(
+        rf"(?<![\w/]){re.escape(name)}[\"'`]? (?:in|on|inside|under) ((?:\S+ ?){{1,4}})", context.request
+    )
+    if not placed or "/" in name:
+        return path
+    phrase = [word.rstrip(".,:;!?") for word in placed[1].split()]
+    for count in range(len(phrase), 0, -1):
+        if (spoken := " ".join(phrase[:count])) and (folder := context.path(spoken)).is_dir():
+            return folder / name
+    return path
+
+
+def existing_folder(text: str, context: Context) -> Path | None:
+    """Give the only folder in the home with a name that was given without its place."""
+    if os.path.lexists(context.path(text)) or not is_unplaced(text, context):
+        return None
+    folders = [path for path in context.namesakes(text) if path.is_dir()]
+    return folders[0] if len(folders) == 1 else None
+
+
+def is_unplaced(text: str, context: Context) -> bool:
+    """Say whether a path is a bare name, or one in front of which the model put a folder that nobody gave."""
+    parent = Path(text.strip()).parent
+    return "/" not in text.rstrip("/") or not (
+        context.given(text) or (parent.name != "~" and context.given(parent.name))
+    )

@@ -1,0 +1,100 @@
+"""What becomes of a model's paths that differ from the user's words."""
+
+import os
+
+import pytest
+
+from dma_core import Call
+from dma_core.models.manifest import Manifest
+from dma_core.models.tuned import TunedModel
+
+
+@pytest.fixture
+def ask(home):
+    def run(request, tool, **args):
+        agent = home.agent(Call(tool, args))
+        agent.model = TunedModel(agent.model, Manifest(base=""))
+        return agent.ask(request).answer
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("asked", "source", "moved"),
+    [
+        ("file the Inbox invoices under Old", "Inbox/*.txt", False),
+        ("put the Inbox text files in Old", "Inbox/*.txt", True),
+        ("txts from Inbox to Old", "Inbox/*.txt", True),
+        ("tidy Inbox into Old", "Inbox/lease.txt", False),
+        ("the leases in Inbox go to Old", "Inbox/lease*", True),
+    ],
+)
+def test_a_change_to_something_that_nobody_named_asks_first(home, ask, asked, source, moved):
+    file = home.write("Inbox/lease.txt")
+    answer = ask(asked, "move", source=source, target="Old/")
+    assert file.exists() != moved and ("Neither you nor a result named" in answer) != moved
+
+
+def test_a_new_file_goes_into_the_folder_that_follows_its_name(home, ask):
+    home.write("Desktop/a")
+    ask("jot 5 into tally.txt on my desktop, thanks", "write_file", path="tally.txt", content="5")
+    ask("write sum.txt in capitals", "write_file", path="sum.txt", content="SIX")
+    assert (home.path / "Desktop/tally.txt").exists() and (home.path / "sum.txt").exists()
+
+
+def test_a_folder_named_without_its_place_is_found_unless_a_new_one_is_wanted(home, ask):
+    for name in ("Work/Filed/x", "a.pdf", "b.pdf"):
+        home.write(name)
+    ask("a.pdf goes to Filed", "move", source="a.pdf", target="Filed")
+    ask("b.pdf goes in a new folder Filed", "move", source="b.pdf", target="Filed")
+    assert (home.path / "Work/Filed/a.pdf").exists() and (home.path / "Filed/b.pdf").exists()
+
+
+def test_a_folder_that_the_model_added_is_ignored_and_one_that_the_user_gave_is_not(home, ask):
+    file = home.write("Work/old.log")
+    assert "Did you mean" in ask("delete old.log in Desktop", "trash", path="Desktop/old.log") and file.exists()
+    assert "Did you mean" in ask("delete ~/old.log", "trash", path="~/old.log") and file.exists()
+    assert "to the trash" in ask("delete old.log", "trash", path="Desktop/old.log")
+
+
+def test_a_line_goes_to_the_file_whose_name_has_those_words_and_never_to_a_pattern(home, ask):
+    file = home.write("Notes/run_log.txt", "a\n")
+    ask("add b to my run log", "append_file", path="run log", content="b")
+    ask("add c to the run log in Notes", "append_file", path="Notes/*log.txt", content="c")
+    assert file.read_text() == "a\nb\nc\n"
+    assert "is a pattern" in ask("add d to the csv", "append_file", path="*.csv", content="d")
+
+
+def test_a_read_finds_the_name_at_the_end_of_a_phrase_but_not_of_a_longer_name(home, ask):
+    home.write("Mail/offer.txt", "Starts in May")
+    assert "May" in ask("see the letter from them offer.txt", "read_file", path="the letter from them offer.txt")
+    assert "not found" in ask("see second offer.txt", "read_file", path="second offer.txt")
+
+
+def test_a_search_forgives_a_time_given_as_a_folder_and_a_limit_that_nobody_set(home, ask):
+    os.utime(home.write("old.png"), (0, 0))
+    assert "old.png" in ask("any images?", "find_files", name="images", days=1)
+    home.write("new.png")
+    answer = ask("images of the past week", "find_files", name="images", folder="past week")
+    assert "new.png" in answer and "old.png" not in answer
+    assert "old.png" not in ask("was old touched today", "find_files", name="old", days=1)
+
+
+def test_a_grep_of_a_real_folder_searches_its_files(home, ask):
+    home.write("src/a.py", "# HACK")
+    assert "~/src/a.py:1" in ask("grep HACK in src", "grep_memories", pattern="HACK", file_pattern="~/src/*")
+
+
+def test_what_was_read_is_shown_unless_the_next_action_used_it(home):
+    home.write("a.txt", "Rosalind")
+    read, move = Call("read_file", {"path": "a.txt"}), Call("copy", {"source": "a.txt", "target": "b.txt"})
+    assert home.agent(read, move).ask("show a.txt and copy it to b.txt").answer.startswith("~/a.txt:\nRosalind")
+    folder = Call("make_folder", {"path": "Rosalind"})
+    assert home.agent(read, folder).ask("a folder for the name in a.txt").answer == "Created the folder ~/Rosalind."
+
+
+def test_a_glob_without_a_folder_counts_only_if_one_folder_has_matches(home, ask):
+    files = [home.write(name) for name in ("A/essay1.md", "A/essay2.md", "A/scan1.png", "B/scan2.png")]
+    assert "Copied 2 files" in ask("copy the essays to Safe", "copy", source="essay*", target="Safe")
+    assert "Nothing matches" in ask("move the scans to Safe", "move", source="scan*", target="Safe")
+    assert "needs your approval" in ask("bin scan2", "trash", path="scan2*") and files[3].exists()
