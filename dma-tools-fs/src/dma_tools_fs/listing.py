@@ -74,9 +74,10 @@ def list_folder(args: ListFolder, context: Context) -> Result:
         else f"{amounts[0]} ({total}), {amounts[1]}{hidden}"
     )
     cut = "" if complete else f"\nCounting stopped after {SECONDS} seconds, so folders may be larger."
-    return Result.shown(
-        f"{name} has {summary}{order}:\n{within_room([line(e) for e in entries[:50]], len(entries))}{cut}"
-    )
+    listed = within_room([line(entry) for entry in entries[:50]], len(entries))
+    if order and not listed.endswith(line(entries[-1])):  # The oldest and the smallest are asked for too.
+        listed += f", down to {line(entries[-1])}"
+    return Result.shown(f"{name} has {summary}{order}:\n{listed}{cut}")
 
 
 def within_room(lines: list[str], total: int) -> str:
