@@ -96,6 +96,12 @@ def test_markers_are_removed_however_the_reply_is_split(style, text, size):
     assert "".join(MARKERS[style].removed(marked[at : at + size] for at in range(0, len(marked), size))) == text
 
 
+@pytest.mark.parametrize("style", MARKERS)
+def test_what_looks_like_a_marker_inside_a_call_stays(style):
+    call = '{"content": "✅ done <result>"}'
+    assert "".join(MARKERS[style].removed(MARKERS[style]("call", call))) == call
+
+
 @pytest.mark.parametrize(
     ("written", "guess"),
     [

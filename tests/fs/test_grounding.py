@@ -38,7 +38,7 @@ def test_a_change_to_something_that_nobody_named_asks_first(home, ask, asked, so
 def test_a_new_file_goes_into_the_folder_that_follows_its_name(home, ask):
     home.write("Desktop/a")
     ask("jot 5 into tally.txt on my desktop, thanks", "write_file", path="tally.txt", content="5")
-    ask("write sum.txt in capitals", "write_file", path="sum.txt", content="SIX")
+    ask("write sum.txt on desktop publishing", "write_file", path="sum.txt", content="SIX")
     assert (home.path / "Desktop/tally.txt").exists() and (home.path / "sum.txt").exists()
 
 
@@ -50,11 +50,12 @@ def test_a_folder_named_without_its_place_is_found_unless_a_new_one_is_wanted(ho
     assert (home.path / "Work/Filed/a.pdf").exists() and (home.path / "Filed/b.pdf").exists()
 
 
-def test_a_folder_that_the_model_added_is_ignored_and_one_that_the_user_gave_is_not(home, ask):
+def test_a_home_that_the_model_added_is_ignored_and_one_that_the_user_gave_is_not(home, ask):
     file = home.write("Work/old.log")
     assert "Did you mean" in ask("delete old.log in Desktop", "trash", path="Desktop/old.log") and file.exists()
     assert "Did you mean" in ask("delete ~/old.log", "trash", path="~/old.log") and file.exists()
-    assert "to the trash" in ask("delete old.log", "trash", path="Desktop/old.log")
+    assert "Did you mean" in ask("delete the old.log I downloaded", "trash", path="Downloads/old.log")
+    assert "to the trash" in ask("delete old.log", "trash", path="~/old.log")
 
 
 def test_a_line_goes_to_the_file_whose_name_has_those_words_and_never_to_a_pattern(home, ask):
@@ -62,7 +63,7 @@ def test_a_line_goes_to_the_file_whose_name_has_those_words_and_never_to_a_patte
     ask("add b to my run log", "append_file", path="run log", content="b")
     ask("add c to the run log in Notes", "append_file", path="Notes/*log.txt", content="c")
     assert file.read_text() == "a\nb\nc\n"
-    assert "is a pattern" in ask("add d to the csv", "append_file", path="*.csv", content="d")
+    assert "is a pattern" in ask("add d to my shopping list", "append_file", path="Notes/*.txt", content="d")
 
 
 def test_a_read_finds_the_name_at_the_end_of_a_phrase_but_not_of_a_longer_name(home, ask):
@@ -96,5 +97,6 @@ def test_what_was_read_is_shown_unless_the_next_action_used_it(home):
 def test_a_glob_without_a_folder_counts_only_if_one_folder_has_matches(home, ask):
     files = [home.write(name) for name in ("A/essay1.md", "A/essay2.md", "A/scan1.png", "B/scan2.png")]
     assert "Copied 2 files" in ask("copy the essays to Safe", "copy", source="essay*", target="Safe")
+    assert "Nothing matches" in ask("move the md files here to Old", "move", source="*.md", target="Old")
     assert "Nothing matches" in ask("move the scans to Safe", "move", source="scan*", target="Safe")
     assert "needs your approval" in ask("bin scan2", "trash", path="scan2*") and files[3].exists()

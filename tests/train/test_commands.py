@@ -52,7 +52,7 @@ def test_ctrl_c_resumes_to_the_same_adapter_and_only_under_the_same_settings(hom
     assert "Stopped after step 2" in run(*options, "--out", "parts").stderr
     with pytest.raises(DmaError, match="other rows or settings"):
         run(*options, "--out", "parts", "--seed", 1)
-    assert "Resuming after step 2" in run(*options, "--out", "parts").stderr
+    assert "Resuming after step 2" in run(*options, "--out", "parts", "--restart").stderr
     assert read_manifest(home.path / "parts").adapter == read_manifest(home.path / "whole").adapter
 
 

@@ -8,6 +8,8 @@ from dma_core import Context
 from dma_core.files import Query
 from dma_core.text import stems
 
+_PLACE = re.compile(r"^(?:my |the |[A-Z])|/| folder$")
+
 
 def unasked(text: str, context: Context) -> str:
     """Give a reason to ask first if no word of a tuned model's name or glob comes from the conversation."""
@@ -29,7 +31,10 @@ def new_path(text: str, context: Context) -> Path:
         return path
     phrase = [word.rstrip(".,:;!?") for word in placed[1].split()]
     for count in range(len(phrase), 0, -1):
-        if (spoken := " ".join(phrase[:count])) and (folder := context.path(spoken)).is_dir():
+        spoken = " ".join(phrase[:count])
+        ends_clause = count == len(phrase) or placed[1].split()[count - 1] != phrase[count - 1]
+        # "on music theory" is a subject.
+        if spoken and (ends_clause or _PLACE.search(spoken)) and (folder := context.path(spoken)).is_dir():
             return folder / name
     return path
 
@@ -43,8 +48,5 @@ def existing_folder(text: str, context: Context) -> Path | None:
 
 
 def is_unplaced(text: str, context: Context) -> bool:
-    """Say whether a path is a bare name, or one in front of which the model put a folder that nobody gave."""
-    parent = Path(text.strip()).parent
-    return "/" not in text.rstrip("/") or not (
-        context.given(text) or (parent.name != "~" and context.given(parent.name))
-    )
+    """Say whether a path is a bare name, or one in front of which the model put a ~/ that nobody gave."""
+    return "/" not in text.rstrip("/") or (str(Path(text.strip()).parent) == "~" and not context.given(text))

@@ -15,7 +15,7 @@ from dma_core.text import counted
 from dma_tools_fs.grounding import existing_folder, is_unplaced, new_path, unasked
 
 _RENAMING = re.compile(r"\brenam", re.IGNORECASE)
-_CREATING = re.compile(r"\bnew\b", re.IGNORECASE)
+_CREATING = re.compile(r"\b(?:new|make|create|called|named)\b", re.IGNORECASE)
 _GATHERING = re.compile(r"\b(?:into|folder|directory)\b", re.IGNORECASE)
 
 
@@ -152,7 +152,7 @@ def _sources(text: str, context: Context) -> list[Path]:
             for entry in sorted(folder.iterdir())
             if fnmatch.fnmatchcase(entry.name.casefold(), pattern) and (entry.name[0] != "." or pattern[0] == ".")
         ]
-        if not matches and "/" not in text:  # No folder was named, and there may be only one that has such files.
+        if not matches and "/" not in text and re.search(r"\w{3}", path.stem):  # A subject, and no folder.
             found = sorted(context.candidates(text))
             matches = found if len({file.parent for file in found}) == 1 else []
             matches = [file for file in matches if fnmatch.fnmatchcase(file.name.casefold(), pattern)]

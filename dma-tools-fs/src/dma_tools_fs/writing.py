@@ -157,7 +157,10 @@ def _existing(text: str, context: Context) -> Path | None:
         return path
     same = [found for found in context.namesakes(text) if found.is_file()] if is_unplaced(text, context) else []
     if "*" in path.name:
-        same = [found for found in sorted(path.parent.glob(re.sub(r"\*+", "*", path.name))) if found.is_file()]
+        matches = sorted(path.parent.glob(re.sub(r"\*+", "*", path.name)))
+        same = [
+            found for found in matches if found.is_file() and all(map(context.given, re.split(r"[\W_]+", found.stem)))
+        ]
     if len(same) > 1:
         raise context.not_found(text, same)
     return same[0] if same else context.instead_of(text)

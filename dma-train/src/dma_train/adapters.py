@@ -15,6 +15,7 @@ import transformers
 from dma_core import DmaError
 from dma_core.errors import explain
 from dma_core.files.storage import write_atomic
+from dma_core.models.checkpoint import read_updates
 from dma_core.models.manifest import FILE, WEIGHTS, Manifest
 from dma_train.hardware import Hardware
 from dma_train.integer import use_integers
@@ -49,14 +50,20 @@ def load(base: Path, recipe: Recipe, hardware: Hardware, start: Path | None = No
         )
     try:
         model: Any = transformers.AutoModelForCausalLM.from_pretrained(base, device_map=hardware.device, **options)
+    except torch.OutOfMemoryError:
+        raise DmaError("The base does not fit in the GPU. Close other programs, or use a smaller --model.") from None
     except (OSError, safetensors.SafetensorError) as error:
         raise DmaError(f"The weights in {base} cannot be read. Delete it and try again. {explain(error)}") from None
     torch.manual_seed(recipe.seed)
     if start:
+        # It names what is wrong with a folder, where peft would look for it on the hub.
+        read_updates(start, {name: tuple(weight.shape) for name, weight in describe(base)[1].named_parameters()})
         model = peft.PeftModel.from_pretrained(model, start, is_trainable=True)
     else:
         adapted = set(blocks(model)[-recipe.layers :].modules())
         names = [n for n, module in model.named_modules() if module in adapted and isinstance(module, torch.nn.Linear)]
+        if not names:
+            raise DmaError(f"{base} has no linear layers to adapt. Use a base such as SmolLM2 or Qwen2.5.")
         config = peft.LoraConfig(r=recipe.rank, lora_alpha=recipe.alpha, target_modules=names, task_type="CAUSAL_LM")
         model = peft.get_peft_model(model, config)
     if hardware.precision == "int8":

@@ -18,8 +18,17 @@ def save(folder: Path, run: str, step: int, state: dict[str, Any]) -> None:
     write_atomic(folder / FILE, buffer.getvalue())
 
 
-def load(folder: Path, run: str) -> dict[str, Any] | None:
-    """Give the state that an interrupted run left. `run` is a hash of all that must be the same."""
+def load(folder: Path, run: str, *, restart: bool) -> dict[str, Any] | None:
+    """Give the state that this very run left. With `restart`, any other is passed over, to be replaced."""
+    try:
+        return _read(folder, run)
+    except DmaError:
+        if restart:
+            return None
+        raise
+
+
+def _read(folder: Path, run: str) -> dict[str, Any] | None:
     for leftover in folder.glob(f".*{PARTIAL}"):
         leftover.unlink()
     if not (folder / FILE).exists():

@@ -13,7 +13,7 @@ from dma_train.recipe import Recipe
 
 _BYTES = {"int8": 2, "nf4": 0.6, "bf16": 2, "fp16": 2, "fp32": 4}
 """For a frozen weight. int8 holds each matrix twice, for the forward and the backward pass."""
-_RUNTIME = 700_000_000
+_RUNTIME = {"cpu": 900_000_000, "cuda": 400_000_000, "rocm": 400_000_000}
 _BESIDE_PRODUCTS = 1.35
 """Attention, norms and the adapter take about a third as long as the frozen matrix products."""
 
@@ -24,7 +24,7 @@ class Estimate:
 
     memory: int
     least_memory: int
-    """With activations recomputed instead of kept."""
+    """With the smallest packs, and activations recomputed instead of kept."""
     seconds: float
 
 
@@ -35,13 +35,21 @@ def estimate(outline: Any, recipe: Recipe, hardware: Hardware, tokens: int, long
     others = sum(weight.numel() for weight in outline.parameters()) - frozen
     sides = sum(m.in_features + m.out_features for m in layers[0].modules() if isinstance(m, torch.nn.Linear))
     trained = min(recipe.layers or len(layers), len(layers))
-    pack, size = hardware.lanes * max(longest, hardware.pack_tokens), hardware.dtype.itemsize
-    fixed = _RUNTIME + frozen * _BYTES[hardware.precision] + others * size + 16 * recipe.rank * sides * trained
-    fixed += 6 * pack * len(embedding)  # Logits and their gradients, for the half of the tokens that are labels.
-    per_layer = pack * sides * size * 1.2
+    size = hardware.dtype.itemsize
+    fixed = (
+        _RUNTIME[hardware.kind]
+        + frozen * _BYTES[hardware.precision]
+        + others * size
+        + 16 * recipe.rank * sides * trained
+    )
+
+    def memory(pack: int, kept_layers: int) -> int:
+        # Half of the tokens are labels, each with logits and their gradients.
+        return int(fixed + hardware.lanes * pack * (6 * len(embedding) + 1.2 * sides * size * kept_layers))
+
     work = 2 * tokens * (frozen * (1 + trained / len(layers)) + embedding.numel())
     seconds = _BESIDE_PRODUCTS * work / _speed(hardware, embedding.shape[1])
-    return Estimate(int(fixed + per_layer * trained), int(fixed + 2 * per_layer), seconds)
+    return Estimate(memory(max(longest, hardware.pack_tokens), trained), memory(longest, 2), seconds)
 
 
 def _speed(hardware: Hardware, width: int) -> float:

@@ -56,12 +56,12 @@ class Run:
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
-def train(run: Run, team: Team, watcher: Watcher, *, dry_run: bool = False) -> None:
+def train(run: Run, team: Team, watcher: Watcher, *, dry_run: bool = False, restart: bool = False) -> None:
     """Train, going on from the checkpoint if there is one. Only the first process writes."""
     recipe, first = run.recipe, team.rank == 0
     tokenizer, outline = adapters.describe(run.base)
     batches, held_out = _batches(run, tokenizer, watcher)
-    saved = team.share(checkpoints.load(run.out, run.identity()) if first and not dry_run else None)
+    saved = team.share(checkpoints.load(run.out, run.identity(), restart=restart) if first and not dry_run else None)
     done = saved["step"] if saved else 0
     if saved:
         watcher.notice(f"Resuming after step {done} of {len(batches)}.")
@@ -71,6 +71,7 @@ def train(run: Run, team: Team, watcher: Watcher, *, dry_run: bool = False) -> N
     learner = Learner(adapters.load(run.base, recipe, run.hardware, run.start), run.hardware, team, watcher.notice)
     if tight:
         learner.recompute_activations()
+        learner.pack_tokens = max(len(example.tokens) for batch in batches for example in batch)
     if saved:
         learner.restore(saved)
     if first:
@@ -125,7 +126,8 @@ def _announce(run: Run, outline: Any, batches: list[list[Example]], team: Team, 
     if needs.least_memory > free:
         raise DmaError(
             f"Training {run.manifest.base} needs about {size_text(needs.least_memory)}, and {size_text(free)} is free. "
-            "Close other programs, use a smaller --model such as smollm2-360m, or try --precision nf4."
+            "Close other programs, or use a smaller --model or --longest"
+            + ("." if run.hardware.precision == "nf4" else ", or --precision nf4.")
         )
     tight = needs.memory > 0.9 * free
     watcher.notice(

@@ -85,18 +85,20 @@ def _handle(line: str, agent: Agent, display: Display) -> None:
 @contextlib.contextmanager
 def _meanwhile(agent: Agent) -> Iterator[None]:
     """While the user types, let the model read the last turn, and embed waiting memories."""
-    typed = threading.Event()
+    typed, finished = threading.Event(), threading.Event()
 
     def work() -> None:
-        with contextlib.suppress(DmaError, OSError):
+        with contextlib.ExitStack() as stack, contextlib.suppress(DmaError, OSError):
+            stack.callback(finished.set)
             agent.read_ahead()
             while not typed.is_set() and agent.session.memory.ranker.catch_up(most=16):
                 pass
 
-    thread = threading.Thread(target=work, daemon=True)
-    thread.start()
+    threading.Thread(target=work, daemon=True).start()
     try:
         yield
     finally:
         typed.set()
-        thread.join()
+        while not finished.is_set():  # Even after Ctrl-C: two threads in the engine would crash it.
+            with contextlib.suppress(KeyboardInterrupt):
+                finished.wait()

@@ -1,5 +1,6 @@
 """`dma model`."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import click
 from dma_core.cli.display import Display, say
 from dma_core.cli.startup import settings_from
 from dma_core.errors import DmaError
+from dma_core.messages import CHATML, known_template
 from dma_core.models import catalog
 from dma_core.settings import Settings, save_setting
 from dma_core.text import size_text
@@ -75,8 +77,13 @@ def pull(name: str | None, ollama: bool) -> None:
 
 
 def give_to_ollama(path: Path, name: str, settings: Settings, display: Display) -> None:
+    catalog.require_engine()
+    from dma_core.models.engine import Engine
     from dma_core.models.ollama import Server
 
     with display.waiting("Sending the model to Ollama"):
+        with contextlib.closing(Engine(path, 256, repack=False)) as engine:
+            if known_template(engine.chat_template) is not CHATML:
+                raise DmaError(f"{path} is not a ChatML model. Write a Modelfile for it, and run `ollama create`.")
         Server(settings).create(name, path, settings.context_tokens)
     say(f"Ollama has it as {name}:latest. To use it there: dma model use {name}:latest")

@@ -85,7 +85,7 @@ class Checkpoint(Tensors):
             raise DmaError(f"{folder} holds no model.safetensors. Only safetensors weights can be converted.")
         if self.config.get("tie_word_embeddings"):
             self.shapes.pop("lm_head.weight", None)
-        self._updates = _read_updates(adapter, self.shapes) if adapter else {}
+        self._updates = read_updates(adapter, self.shapes) if adapter else {}
 
     def read(self, name: str, start: int = 0, stop: int | None = None) -> Floats:
         rows = super().read(name, start, stop)
@@ -100,7 +100,7 @@ class Checkpoint(Tensors):
         return list(tokenizer.encode(text, add_special_tokens=False).ids)
 
 
-def _read_updates(adapter: Path, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, tuple[Floats, Floats]]:
+def read_updates(adapter: Path, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, tuple[Floats, Floats]]:
     """Give the two factors of each update in a peft adapter, scaled, by the name of the weight that they change."""
     tensors, updates = Tensors([adapter / WEIGHTS]), {}
     try:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from dma_core.errors import DmaError
 from dma_core.files.storage import staged
 from dma_core.machine import usable_cores
+from dma_core.messages import known_template
 from dma_core.models.checkpoint import Checkpoint, Floats
 from dma_core.models.manifest import GGUF_KEY, read_manifest
 from dma_core.models.parity import check_parity
@@ -80,7 +81,7 @@ def convert(
             if manifest:
                 writer.add_string(GGUF_KEY, manifest.dumps())
             _add_shape(writer, config)
-            _add_tokenizer(writer, checkpoint)
+            _add_tokenizer(writer, checkpoint, tuned=bool(manifest))
             for name, shape in checkpoint.shapes.items():
                 if name.endswith("inv_freq"):
                     continue
@@ -121,7 +122,7 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, checkpoint: Checkpoint) -> None:
+def _add_tokenizer(writer: gguf.GGUFWriter, checkpoint: Checkpoint, *, tuned: bool) -> None:
     folder = checkpoint.folder
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
     settings = json.loads((folder / "tokenizer_config.json").read_bytes())
@@ -146,6 +147,10 @@ def _add_tokenizer(writer: gguf.GGUFWriter, checkpoint: Checkpoint) -> None:
     separate = folder / "chat_template.jinja"
     if template := separate.read_text("utf-8") if separate.exists() else settings.get("chat_template"):
         writer.add_chat_template(template)
+    if tuned and not known_template(str(template)):
+        raise DmaError(
+            "DMA serves only bases whose chat format is ChatML, Llama 3 or Gemma. Train one such as SmolLM2."
+        )
 
 
 def _tensor_type(name: str, shape: tuple[int, ...], quantization: str, checkpoint: Checkpoint) -> Type:

@@ -39,7 +39,7 @@ class Manifest:
     """A hash of the rows."""
     adapter: str = ""
     """A hash of the adapter's weights."""
-    training: Mapping[str, Any] = attrs.Factory(dict)
+    training: Mapping[str, Any] = attrs.field(factory=dict, validator=instance_of(dict))
     """The settings and figures of the run, for people to read."""
 
     def knows(self, tool: Tool) -> bool:

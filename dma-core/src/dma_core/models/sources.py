@@ -10,7 +10,7 @@ from pathlib import Path
 import attrs
 
 from dma_core.errors import DmaError
-from dma_core.files.storage import locked
+from dma_core.files.storage import locked, read_text, write_atomic
 from dma_core.models import hub
 from dma_core.models.protocol import Progress
 from dma_core.settings import Settings
@@ -63,10 +63,13 @@ def keep(source: Source, settings: Settings, progress: Progress) -> tuple[Path, 
     """Give a base's folder, which then stays in the cache, and its revision."""
     if Path(source.repo).is_absolute():
         return _local(source), ""
-    source = attrs.evolve(source, revision=source.revision or hub.latest_revision(source.repo))
-    with locked(settings.folders.cache / "downloads"):
+    with locked(downloads := settings.folders.cache / "downloads"):
+        # The revision that is here already, so that a run resumes offline, and after the base has been updated.
+        marks = sorted(downloads.glob(f"{source.repo.replace('/', '--')}-{'[0-9a-f]' * 12}/{_KEPT}"))
+        revision = source.revision or (read_text(marks[0]) if marks else "") or hub.latest_revision(source.repo)
+        source = attrs.evolve(source, revision=revision)
         folder = _download(source, settings, progress, lambda _folder: None)
-        (folder / _KEPT).touch()
+        write_atomic(folder / _KEPT, revision.encode())
     return folder, source.revision
 
 

@@ -1,6 +1,7 @@
 """`dma train`."""
 
 import contextlib
+import math
 import os
 import re
 from pathlib import Path
@@ -44,7 +45,7 @@ _USUAL = Recipe()
 @click.option("--seed", type=click.IntRange(0, 2**32), default=_USUAL.seed)
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda", "rocm"]), default="auto")
 @click.option("--precision", type=click.Choice(PRECISIONS), default="auto", help="The format of the frozen weights.")
-@click.option("--restart", is_flag=True, help="Drop the unfinished run in --out, or replace the adapter there.")
+@click.option("--restart", is_flag=True, help="Replace the adapter in --out, or another run's checkpoint there.")
 @click.option("--dry-run", is_flag=True, help="Check the rows, and estimate memory and time.")
 def train(
     data: tuple[Path, ...],
@@ -62,6 +63,8 @@ def train(
     """Tune a model on rows with LoRA. The same command resumes an interrupted run."""
     first, display = os.environ.get("RANK", "0") == "0", Display()
     session = quiet_session(display)
+    if math.isnan(settings["epochs"] + settings["learning_rate"]):
+        raise click.UsageError("--epochs and --learning-rate must be numbers.")
     if model and start:
         raise click.UsageError("An adapter has its own base. Give --model or --from, not both.")
     adapter = sources.adapter_folder(start) if start else None
@@ -84,7 +87,7 @@ def train(
     tools = {**earlier.tools, **preparing.taught_tools(rows, session.plugins.tools)}
     planned = attrs.evolve(earlier, revision=revision, tools=tools, data=preparing.data_hash(rows), training={})
 
-    from dma_train import checkpoints, hardware, learner, training
+    from dma_train import hardware, learner, training
     from dma_train.cli.progress import watching
 
     machine = hardware.detect(device, precision, session.settings.threads)
@@ -94,10 +97,8 @@ def train(
         watcher = stack.enter_context(watching(heard=first))
         if first and not dry_run:
             stack.enter_context(locked(out, busy=f"Another run is writing to {out}. Wait, or choose another --out."))
-            if restart:
-                (out / checkpoints.FILE).unlink(missing_ok=True)
         if note:
             watcher.notice(note)
-        training.train(run, team, watcher, dry_run=dry_run)
+        training.train(run, team, watcher, dry_run=dry_run, restart=restart)
     if first and not dry_run:
         say(f"The adapter is in {out}, with log.jsonl and training.png. Next: dma deploy {out}")
