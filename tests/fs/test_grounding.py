@@ -63,6 +63,9 @@ def test_a_line_goes_to_the_file_whose_name_has_those_words_and_never_to_a_patte
     ask("add b to my run log", "append_file", path="run log", content="b")
     ask("add c to the run log in Notes", "append_file", path="Notes/*log.txt", content="c")
     assert file.read_text() == "a\nb\nc\n"
+    other = home.write("Notes/birds.txt")
+    ask("a wren for my birds list", "append_file", path="my birds list", content="wren")
+    assert other.read_text() == "wren\n"
     assert "is a pattern" in ask("add d to my shopping list", "append_file", path="Notes/*.txt", content="d")
 
 

@@ -1,6 +1,7 @@
 """What a tool may know and use while it runs."""
 
 import os
+import re
 import threading
 from collections.abc import Mapping
 from datetime import datetime
@@ -18,6 +19,8 @@ from dma_core.text.words import STOP_WORDS, words
 if TYPE_CHECKING:
     from dma_core.memory.store import Memory
     from dma_core.session import Session
+
+_GENERIC = re.compile(r"^(?:my|the|our) | (?:list|file|document|doc|notes?|log|sheet)$", re.IGNORECASE)
 
 
 class Context:
@@ -69,7 +72,7 @@ class Context:
         path = interpret(text, self.settings)
         query = Query.parse(path.name)
         found = self.memory.references.resolve(path.name)
-        for attempt in (query, Query.parse(path.stem)) if path.suffix else (query,):
+        for attempt in dict.fromkeys([query, Query.parse(path.stem if path.suffix else _without_generic(path.name))]):
             folder = path.parent if "/" in text and path.parent.is_dir() and self.may_read(path.parent) else self.home
             for place in dict.fromkeys([folder, self.home]):
                 found = found or search(attempt, place, seconds=2).paths
@@ -157,4 +160,11 @@ class Context:
 
 def _named(name: str, paths: list[Path]) -> list[Path]:
     exact = [path for path in paths if name.casefold() == path.name.casefold()]
-    return exact or [path for path in paths if (own := words(name)) and own == words(path.stem) and "." not in name]
+    for own in () if "." in name else (words(name), words(_without_generic(name))):
+        exact = exact or [path for path in paths if own and own == words(path.stem)]
+    return exact
+
+
+def _without_generic(name: str) -> str:
+    """For "my packing list", give "packing", which is all that the file may be called."""
+    return _GENERIC.sub("", name) or name

@@ -22,7 +22,7 @@ _FALSE_ALARMS = 0.03
 """How often a last call is shown as if it had announced another, so that the model learns to stop even then."""
 _BRIEFED = 0.04
 """How often a call is shown after another row's line about the user, which every real user soon has."""
-_JOINED = 0.12
+_JOINED = 0.22
 """How often a row gets the next as a further turn. Real requests come after others that have no bearing on them."""
 
 
