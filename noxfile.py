@@ -45,7 +45,10 @@ def validate(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests. Some download small models, so the hub's variables are passed on."""
     hub = {name: value for name, value in os.environ.items() if name.startswith("HF_HUB_")}
-    session.run("pytest", "--numprocesses", "2", "--dist", "loadfile", *session.posargs, env=hub | _generated)
+    # A real model needs both cores to itself.
+    parts = [["-m", "not model", "--numprocesses", "2", "--dist", "loadfile"], ["-m", "model"]]
+    for arguments in [session.posargs] if session.posargs else parts:
+        session.run("pytest", *arguments, env=hub | _generated)
 
 
 @nox.session

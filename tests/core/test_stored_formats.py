@@ -41,3 +41,12 @@ def test_a_version_1_undo_record_is_undone(home):
 
 def test_a_version_1_soul_tells_its_own_lines_from_the_users():
     assert [entry.text for entry in soul.hand_written(SOUL_1)] == ["by hand"]
+
+
+def test_a_version_1_manifest_opens():
+    from dma_core.models.manifest import parse_manifest
+
+    text = """{"format": "dma-manifest", "version": 1, "base": "a/b", "revision": "c", "dialect": "tool_use",
+    "markers": "xml", "system": "Be DMA.", "tools": {"trash": "6975ddec42f4"}, "data": "d", "adapter": "e",
+    "training": {"rank": 8}}"""
+    assert json.loads(parse_manifest(text, "it").dumps()) == json.loads(text)

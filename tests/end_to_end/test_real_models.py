@@ -94,6 +94,12 @@ def test_the_shipped_model_is_the_default_and_works_on_both_back_ends(home, dma,
         assert (home.path / f"Old{number}/memo{number}.txt").exists(), done.stdout
 
 
+def test_bench_times_the_model_and_leaves_the_home_alone(home, dma, cached):
+    figures = json.loads(dma("bench", "--json", env=cached).stdout)
+    assert figures.pop("model") == catalog.DEFAULT and len(figures) == 7 and min(figures.values()) > 0
+    assert not (home.path / "brain").exists() and not (home.path / "Osprey").exists()
+
+
 def test_rows_become_a_model_that_answers_through_ollama(home, dma, ollama, cached):
     bank = home.write(
         "bank.txt",

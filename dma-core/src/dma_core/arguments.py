@@ -23,7 +23,7 @@ def schema(tool: Tool) -> Schema:
 
 
 @functools.lru_cache(maxsize=512)
-def _schema(args: type[Any]) -> Schema:
+def _schema(args: Any) -> Schema:
     hints = typing.get_type_hints(args)
     fields = attrs.fields(args)
     return {

@@ -106,5 +106,5 @@ def use_integers(layers: nn.Module) -> None:
     for module in layers.children():
         if not isinstance(module, nn.Linear | LoraLinear):
             use_integers(module)
-        elif not (module.in_features % _BLOCK or module.out_features % _BLOCK):
-            module.forward = IntegerLinear(module)  # type: ignore[method-assign, assignment]
+        elif not any(side % _BLOCK for side in module.weight.shape):
+            module.forward = IntegerLinear(module)  # type: ignore[method-assign]

@@ -32,7 +32,7 @@ class Team:
         if self.size > 1:
             flat = torch.cat([tensor.flatten().to(self._device) for tensor in tensors])
             torch.distributed.all_reduce(flat)
-            for tensor, part in zip(tensors, flat.split([tensor.numel() for tensor in tensors]), strict=True):
+            for tensor, part in zip(tensors, torch.split(flat, [tensor.numel() for tensor in tensors]), strict=True):
                 tensor.copy_(part.view_as(tensor))
 
     def share(self, value: Any) -> Any:

@@ -39,7 +39,7 @@ class Pack:
             logits_to_keep=sources,
             use_cache=False,
         ).logits[0]
-        return torch.nn.functional.cross_entropy(logits.float(), labels, reduction="none") @ weights
+        return torch.dot(torch.nn.functional.cross_entropy(logits.float(), labels, reduction="none"), weights)
 
 
 def packs(examples: Sequence[Example], size: int, lanes: int = 1) -> Iterator[Pack]:
