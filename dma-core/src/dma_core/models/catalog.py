@@ -12,7 +12,7 @@ from dma_core.models.sources import BASES, HUB_ID, TUNED, Source
 from dma_core.models.tuned import TunedModel
 from dma_core.settings import Settings
 
-DEFAULT = "smollm2-1.7b"
+DEFAULT = "dma-360m"
 KNOWN = TUNED | BASES
 
 

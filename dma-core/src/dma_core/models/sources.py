@@ -40,7 +40,9 @@ BASES = {
     "smollm2-360m": Source(_SMOL.format("360M"), "a10cc1512eabd3dde888204e902eca88bddb4951", 724_000_000, 700_000_000),
     "smollm2-135m": Source(_SMOL.format("135M"), "12fd25f77366fa6b3b4b768ec3050bf629380bac", 269_000_000, 400_000_000),
 }
-TUNED = {f"dma-{size}": attrs.evolve(BASES[f"smollm2-{size}"], adapter=_SHIPPED / f"dma-{size}") for size in ()}
+TUNED = {
+    f"dma-{size}": attrs.evolve(BASES[f"smollm2-{size}"], adapter=_SHIPPED / f"dma-{size}") for size in ("360m", "1.7b")
+}
 
 
 def base(name: str) -> Source:
