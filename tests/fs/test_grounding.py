@@ -103,3 +103,36 @@ def test_a_glob_without_a_folder_counts_only_if_one_folder_has_matches(home, ask
     assert "Nothing matches" in ask("move the md files here to Old", "move", source="*.md", target="Old")
     assert "Nothing matches" in ask("move the scans to Safe", "move", source="scan*", target="Safe")
     assert "needs your approval" in ask("bin scan2", "trash", path="scan2*") and files[3].exists()
+
+
+def test_a_name_without_its_ending_counts_if_all_of_it_was_said(home, ask):
+    for name in ("Work/gas-bill.pdf", "Work/old menu.txt"):
+        home.write(name, "soup")
+    assert "Copied ~/Work/gas-bill.pdf" in ask("copy my gas bill to Safe/", "copy", source="gas bill", target="Safe/")
+    assert "Did you mean" in ask("move the menu to Safe", "move", source="menu", target="Safe/")
+    assert "Replaced" in ask("the menu is old, stew for soup", "edit_file", path="menu", old="soup", new="stew")
+    assert "needs your approval" in ask("bin the old menu", "trash", path="old menu")
+
+
+def test_a_rename_in_one_job_does_not_turn_the_next_jobs_folder_into_a_name(home, ask):
+    for name in ("Desktop/b.txt", "Documents/x"):
+        home.write(name)
+    ask("rename a.txt to b.txt, then put it in documents", "move", source="b.txt", target="documents")
+    assert (home.path / "Documents/b.txt").exists()
+
+
+def test_a_file_gets_no_twin_unless_a_new_one_is_wanted(home, ask):
+    file = home.write("Work/km.csv", "4\n")
+    ask("enter 5 in km.csv", "write_file", path="km.csv", content="5")
+    ask("create km.csv with 6", "write_file", path="km.csv", content="6")
+    assert (file.read_text(), (home.path / "km.csv").read_text()) == ("4\n5\n", "6")
+
+
+def test_an_edit_to_words_that_nobody_gave_asks_first(home, ask):
+    home.write("a.txt", "Lisbn")
+    assert "needs your approval" in ask("fix Lisbn in a.txt", "edit_file", path="a.txt", old="Lisbn", new="Lisbin")
+
+
+def test_what_memory_lacks_is_read_from_a_file_of_that_name(home, ask):
+    home.write("Work/bus pass.txt", "Valid to June")
+    assert "June" in ask("how long does my bus pass last", "recall", query="bus pass")

@@ -19,7 +19,7 @@ _SCALARS: dict[Any, str] = {str: "string", int: "integer", float: "number", bool
 
 def schema(tool: Tool) -> Schema:
     """Give the JSON Schema of a tool's arguments. It is shared, so do not change it."""
-    return _schema(tool.args)
+    return _schema(typing.cast(Any, tool.args))
 
 
 @functools.lru_cache(maxsize=512)

@@ -85,6 +85,7 @@ class Gate:
         self.verdict: Verdict = ""
         self.passed = ""
         self._asked = set(stems(f"{request} {_FRAME}"))
+        self._topic = set(stems(request)) - set(stems(material.partition("\n")[0]))
         self._evidence = f"{request}\n{evidence}\n{material}"
         self._lines = [line for line in material.split("\n")[1:] if words(line)]
         self._checks_values = strict or bool(material)
@@ -108,11 +109,11 @@ class Gate:
         said = set(stems(self.passed))
         lines = [own for line in self._lines if (own := set(stems(line)) - self._asked)]
         covered = sum(len(own & said) >= 0.6 * len(own) for own in lines)
-        # How many of the request's words each line has, for the lines that the reply drew on and for the others.
-        fits: dict[bool, list[int]] = {True: [0], False: [0]}
-        for own in map(set, map(stems, self._lines)):
-            fits[bool((own - self._asked) & said)].append(len(own & self._asked))
-        missed = max(fits[False]) >= max(fits[True]) + 2
+        # Of each line: how much the reply took from it, and how many of the request's words it has.
+        scores = [
+            (len((own - self._asked) & said), len(own & self._topic)) for own in map(set, map(stems, self._lines))
+        ]
+        missed = bool(scores) and max(scores)[1] < max(fit for _, fit in scores)
         return not any(own & said for own in lines) or missed or (1 < covered < len(lines) <= 12)
 
     def citation(self) -> str:

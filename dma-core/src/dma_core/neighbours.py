@@ -5,9 +5,11 @@ import re
 from pathlib import Path
 
 from dma_core.errors import DmaError
-from dma_core.files.paths import interpret
+from dma_core.files import Query, search
+from dma_core.files.paths import interpret, shown
 from dma_core.memory import statements
 from dma_core.session import Session
+from dma_core.text import stems
 from dma_core.tools import Call
 
 _ADDRESS = re.compile(r"https?://\S+|(?:[a-z\d-]+\.)+[a-z]{2,}/\S*", re.IGNORECASE)
@@ -20,6 +22,8 @@ def meant(call: Call, session: Session) -> Call:
         match call.tool, call.args:
             case "remember", _ if not session.kept:
                 other = _instead_of_remembering(session.request)
+            case "recall", {"query": str(query)} if session.tuned and not session.memory.recall(query, asked=True):
+                other = _file_about(query, session)
             case "read_file", {"path": str(path)} if _ADDRESS.fullmatch(path) and path in session.request:
                 first = interpret(path.partition("/")[0], session.settings)
                 other = None if first.exists() else Call("read_url", {"url": path})
@@ -36,6 +40,19 @@ def _instead_of_remembering(request: str) -> Call | None:
         return Call("forget", {"query": order})
     asks = len(sentences) == 1 and statements.asks_about_user(request)
     return Call("recall", {"query": request}) if asks and not statements.wants_kept(request) else None
+
+
+def _file_about(query: str, session: Session) -> Call | None:
+    """Give a read of the one file whose name is just that subject."""
+    home = session.settings.folders.home
+    if session.memory.recall(session.request) or not stems(query):
+        return None
+    files = [
+        path
+        for path in search(Query.parse(query), home, seconds=1).paths
+        if stems(path.stem) == stems(query) and path.is_file() and not path.is_relative_to(session.settings.brain)
+    ]
+    return Call("read_file", {"path": shown(files[0], home)}) if len(files) == 1 else None
 
 
 def _is_outside_memory(path: Path, session: Session) -> bool:

@@ -39,6 +39,26 @@ def new_path(text: str, context: Context) -> Path:
     return path
 
 
+def spoken_file(text: str, context: Context) -> Path | None:
+    """For a name without an ending, give the only file that fits it and whose whole name is in the request."""
+    path, asked = context.path(text), set(stems(context.request))
+    if path.suffix:
+        return None
+    files = [
+        file
+        for file in context.candidates(text)
+        if file.is_file() and stems(file.stem) and set(stems(file.stem)) <= asked
+        if is_unplaced(text, context) or file.parent == path.parent
+    ]
+    return files[0] if len(files) == 1 else None
+
+
+def clause_with(text: str, request: str) -> str:
+    """Give the last of a request's jobs that names a text, or else the whole request."""
+    clauses = re.split(r"[,;]|\b(?:and|then)\b", request, flags=re.IGNORECASE)
+    return next((clause for clause in reversed(clauses) if text.casefold() in clause.casefold()), request)
+
+
 def existing_folder(text: str, context: Context) -> Path | None:
     """Give the only folder in the home with a name that was given without its place."""
     if os.path.lexists(context.path(text)) or not is_unplaced(text, context):

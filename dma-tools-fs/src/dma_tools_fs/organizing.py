@@ -12,7 +12,7 @@ import attrs
 from dma_core import Context, DmaError, Plan, Result
 from dma_core.files import Change, Copy, MakeFolder, Move, Query, Trash
 from dma_core.text import counted
-from dma_tools_fs.grounding import existing_folder, is_unplaced, new_path, unasked
+from dma_tools_fs.grounding import clause_with, existing_folder, is_unplaced, new_path, spoken_file, unasked
 
 _RENAMING = re.compile(r"\brenam", re.IGNORECASE)
 _CREATING = re.compile(r"\b(?:new|make|create|called|named)\b", re.IGNORECASE)
@@ -166,6 +166,8 @@ def _sources(text: str, context: Context) -> list[Path]:
         return same
     if not same and (group := _group(path, text)):
         return group
+    if not same and (spoken := spoken_file(text, context)):
+        return [spoken]
     raise context.not_found(text)
 
 
@@ -192,7 +194,8 @@ def _destinations(sources: list[Path], text: str, context: Context, *, by_glob: 
     elif target == first and name != first.name:  # Only the letter case changes.
         return {first: first.with_name(name)}
     # A bare word can be a new name or a folder, and only the request tells which.
-    renames = bare and len(sources) == 1 and bool(_RENAMING.search(context.request))
+    job = clause_with(name, context.request) if target.is_dir() else context.request
+    renames = bare and len(sources) == 1 and bool(_RENAMING.search(job))
     gathers = first.is_file() and not (renames or target.suffix) and bool(_GATHERING.search(context.request))
     as_folder = text.strip().endswith("/") or name == "*" or gathers
     if not target.is_dir() and bare and (first.parent / name).is_dir():

@@ -11,10 +11,13 @@ from dma_core import Context, DmaError, Plan, Result
 from dma_core.files import Append, Write
 from dma_core.text import clip, counted, detect_encoding
 from dma_tools_fs.documents import DOCUMENTS
-from dma_tools_fs.grounding import is_unplaced, new_path
+from dma_tools_fs.grounding import is_unplaced, new_path, spoken_file, unasked
 from dma_tools_fs.organizing import MoveFiles, move
 
 MAX_EDITED = 50_000_000
+_WRITING = re.compile(
+    r"\b(?:new|create|make|start|save|called|named|\w*write|replace|only|just|instead|fresh)\b", re.IGNORECASE
+)
 
 
 @attrs.frozen
@@ -63,6 +66,9 @@ class _Style:
 
 def write_file(args: WriteFile, context: Context) -> Plan:
     path = _creatable(args.path, context)
+    may_add = context.session.tuned and path.suffix and args.content.strip() and not _WRITING.search(context.request)
+    if may_add and not (path.exists() or "/" in args.path) and any(map(Path.is_file, context.namesakes(args.path))):
+        return append_file(AppendFile(args.path, args.content), context)  # Nobody asked for a second of that name.
     style = _style(path, context)
     data = style.encode(style.mark + args.content, path)
     summary = f"Write {context.show(path)}:\n{args.content}"
@@ -134,10 +140,10 @@ def edit_file(args: EditFile, context: Context) -> Plan:
     )
     receipt = f"{change} {name}{f' ({count} times)' if count > 1 else ''}."
     inside = pattern == wanted and args.old.isalnum() and args.old.isascii()
-    partial = "It changes parts of longer words." * inside
+    warning = "It changes parts of longer words." if inside else unasked(args.new.replace("/", " "), context)
     summary = f"Edit {name}:\n{_difference(old, new)}"
     return Plan(
-        summary, lambda: _confirmed(path, data, receipt, context), (Write(path, data, edit=True),), warning=partial
+        summary, lambda: _confirmed(path, data, receipt, context), (Write(path, data, edit=True),), warning=warning
     )
 
 
@@ -163,7 +169,7 @@ def _existing(text: str, context: Context) -> Path | None:
         ]
     if len(same) > 1:
         raise context.not_found(text, same)
-    return same[0] if same else context.instead_of(text)
+    return same[0] if same else context.instead_of(text) or spoken_file(text, context)
 
 
 def _creatable(text: str, context: Context) -> Path:
