@@ -136,3 +136,21 @@ def test_an_edit_to_words_that_nobody_gave_asks_first(home, ask):
 def test_what_memory_lacks_is_read_from_a_file_of_that_name(home, ask):
     home.write("Work/bus pass.txt", "Valid to June")
     assert "June" in ask("how long does my bus pass last", "recall", query="bus pass")
+
+
+@pytest.mark.parametrize(
+    ("asked", "content", "written"),
+    [
+        (
+            "a.txt: 'ring the farrier on 0114 496 0330'",
+            "ring the farier on 0114 496 030",
+            "ring the farrier on 0114 496 0330",
+        ),
+        ("a.txt with red lentils, smoked paprikas", "red lentils\nsmoked paprika s", "red lentils\nsmoked paprikas"),
+        ("a.txt that prints the quick brown fox", "print('the quick brown fox')", "print('the quick brown fox')"),
+        ("tell Ola in a.txt that the van is late", "Hi Ola, the van is late", "Hi Ola, the van is late"),
+    ],
+)
+def test_a_slip_in_copying_is_mended_and_composed_text_is_not(home, ask, asked, content, written):
+    ask(asked, "write_file", path="a.txt", content=content)
+    assert (home.path / "a.txt").read_text() == written

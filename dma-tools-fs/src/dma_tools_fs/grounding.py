@@ -1,5 +1,6 @@
-"""Hold the paths that a model wrote against the user's own words."""
+"""Hold the paths and texts that a model wrote against the user's own words."""
 
+import difflib
 import os
 import re
 from pathlib import Path
@@ -8,6 +9,7 @@ from dma_core import Context
 from dma_core.files import Query
 from dma_core.text import stems
 
+_LONGEST_REQUEST = 2000
 _PLACE = re.compile(r"^(?:my |the |[A-Z])|/| folder$")
 
 
@@ -19,6 +21,22 @@ def unasked(text: str, context: Context) -> str:
     asked = set(stems(context.request))
     named = not parts or any(context.given(part) or part in endings or asked & set(stems(part)) for part in parts)
     return "" if named or not context.session.tuned else f"Neither you nor a result named {name}."
+
+
+def as_typed(content: str, context: Context) -> str:
+    """Put the user's own words in place of each line that a tuned model nearly copied from the request."""
+    typed = context.request.split() if context.session.tuned and len(context.request) < _LONGEST_REQUEST else []
+
+    def mended(line: str) -> str:
+        size, signs = len(line.split()), set(re.findall(r"[^\w ]", line))
+        if size < 2 or line != line.strip() or context.given(line.rstrip(".!")):
+            return line
+        spans = (" ".join(typed[at : at + n]) for n in range(size - 1, size + 2) for at in range(len(typed) - n + 1))
+        # Signs that the request lacks show that the line was composed, as code is.
+        options = [span.strip("\"',;:") for span in spans if signs <= set(span)]
+        return next(iter(difflib.get_close_matches(line, options, n=1, cutoff=0.88)), line)
+
+    return "\n".join(map(mended, content.split("\n"))) if typed else content
 
 
 def new_path(text: str, context: Context) -> Path:

@@ -11,7 +11,7 @@ from dma_core import Context, DmaError, Plan, Result
 from dma_core.files import Append, Write
 from dma_core.text import clip, counted, detect_encoding
 from dma_tools_fs.documents import DOCUMENTS
-from dma_tools_fs.grounding import is_unplaced, new_path, spoken_file, unasked
+from dma_tools_fs.grounding import as_typed, is_unplaced, new_path, spoken_file, unasked
 from dma_tools_fs.organizing import MoveFiles, move
 
 MAX_EDITED = 50_000_000
@@ -65,6 +65,7 @@ class _Style:
 
 
 def write_file(args: WriteFile, context: Context) -> Plan:
+    args = attrs.evolve(args, content=as_typed(args.content, context))
     path = _creatable(args.path, context)
     may_add = context.session.tuned and path.suffix and args.content.strip() and not _WRITING.search(context.request)
     if may_add and not (path.exists() or "/" in args.path) and any(map(Path.is_file, context.namesakes(args.path))):
@@ -95,7 +96,7 @@ def append_file(args: AppendFile, context: Context) -> Plan:
     if not args.content.strip():
         raise DmaError("There is nothing to add. Say what the line should be.")
     style, new = _style(path, context), not path.exists()
-    text = args.content.removeprefix("\n").removesuffix("\n") + "\n"
+    text = as_typed(args.content, context).removeprefix("\n").removesuffix("\n") + "\n"
     data = style.encode(text if style.ends_line else f"\n{text}", path)
     added = counted(text.count("\n"), "line") if text.count("\n") > 1 else f'"{clip(text, 60)}"'
     receipt = f"Added {added} to {'the new file ' * new}{context.show(path)}."
