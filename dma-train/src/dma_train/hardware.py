@@ -12,6 +12,7 @@ import torch
 
 from dma_core import DmaError
 from dma_core.machine import available_memory, usable_cores
+from dma_core.text import counted
 
 _DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16}
 
@@ -54,7 +55,9 @@ class Hardware:
 
     def __str__(self) -> str:
         place = (
-            f"{torch.get_num_threads()} CPU cores" if self.kind == "cpu" else torch.cuda.get_device_name(self.device)
+            counted(torch.get_num_threads(), "CPU core")
+            if self.kind == "cpu"
+            else torch.cuda.get_device_name(self.device)
         )
         return f"{'4-bit QLoRA' if self.precision == 'nf4' else f'LoRA over {self.precision} weights'} on {place}"
 
