@@ -4,8 +4,8 @@ import socket
 
 import pytest
 
-from dma_core import DmaError
-from dma_data import generation, rows, scripts
+from dma_core import DmaError, rows
+from dma_data import generation, scripts
 from dma_data.mix import mix
 
 BANK = r"""

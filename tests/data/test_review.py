@@ -1,6 +1,6 @@
 import json
 
-from dma_data import rows
+from dma_core import rows
 
 READ = ("rent in a.txt?", {"tool": "read_file", "path": "~/a.txt"}, "~/a.txt:\nRent 840", "It is 840.")
 CHAT = ("hello", "Hello \x1b[31mthere.")

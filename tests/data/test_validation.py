@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from dma_core import Call
-from dma_data import rows
+from dma_core import Call, rows
 from dma_data.evaluation.probes import load_probes
 from dma_data.validation import validate
 

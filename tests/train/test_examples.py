@@ -5,8 +5,8 @@ import pytest
 from dma_core import Call
 from dma_core.messages import Message
 from dma_core.models.manifest import Manifest
+from dma_core.rows import Row, from_conversation, read_rows
 from dma_core.testing import ScriptedModel
-from dma_data.rows import Row, from_conversation, read_rows
 from dma_train import adapters
 from dma_train.examples import encode, examples, split, steps
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 
 import attrs
 
@@ -14,7 +14,7 @@ from dma_core.events import Approval, Done, Event, Notice, Step, Text
 from dma_core.honesty import Gate
 from dma_core.memory import soul
 from dma_core.memory.episode import Episode, briefing
-from dma_core.messages import MORE, Message, restore
+from dma_core.messages import CLOSERS, MORE, Message, restore
 from dma_core.models.protocol import CutOff, Model, Prompt, Usage
 from dma_core.neighbours import meant
 from dma_core.prefix import build_prefix
@@ -24,14 +24,6 @@ from dma_core.tools import Call, Result
 
 _PIPED_SIZE = 1500
 _NO_CALL = "Nothing has been done, because no tool was called. Call the tool, or say that you cannot do it."
-# What stands in the conversation as the model's reply when the user was shown a result in its own words.
-CLOSERS = {
-    "done": "Done.",
-    "shown": "Here it is.",
-    "found": "Here it is.",
-    "error": "That did not work.",
-    "cancelled": "Nothing was done.",
-}
 
 
 @attrs.define
@@ -44,6 +36,8 @@ class _Turn:
     usage: Usage = attrs.Factory(Usage)
     material: list[str] = attrs.Factory(list)
     """Results that the model has yet to answer from."""
+    waiting: list[Call] = attrs.Factory(list)
+    """Calls that the user gave or taught, which run before the model is asked."""
     corrected: bool = False
     failed: bool = False
 
@@ -72,14 +66,22 @@ class Agent:
 
     def run(self, request: str, *, piped: str = "") -> Iterator[Event]:
         """Yield the events of a request, `Done` last. Closing the generator stops it and keeps the conversation."""
+        return self._run(request, piped, ())
+
+    def follow(self, request: str, calls: Sequence[Call]) -> Iterator[Event]:
+        """Yield the events of a request that is served by these calls, whatever the model would choose."""
+        return self._run(request, "", calls)
+
+    def _run(self, request: str, piped: str, calls: Sequence[Call]) -> Iterator[Event]:
         started = time.monotonic()
-        self.session.begin(request, tuned=bool(getattr(self.model, "manifest", None)))
+        self.session.begin(request, tuned=self._tuned)
         turn = _Turn(Episode(self.session, request))
         self.last_steps = turn.steps
         if piped.strip():
             turn.material.append(f"Piped input:\n{excerpt(piped.splitlines(), request, _PIPED_SIZE)}")
         try:
-            for receipt in (yield from turn.episode.open("\n".join(turn.material))):
+            turn.waiting += calls or (yield from turn.episode.consult_examples(piped=bool(turn.material)))
+            for receipt in (yield from turn.episode.open("\n".join(turn.material), settled=bool(turn.waiting))):
                 yield from turn.say(receipt)
             while (yield from self._cycle(turn)):
                 pass
@@ -94,18 +96,25 @@ class Agent:
 
     def read_ahead(self) -> None:
         """Let the model read what the next request will follow. The chat does this while the user types."""
-        conversation = self.session.conversation
-        earlier = [message for turn in conversation.turns[conversation.start :] for message in turn.messages]
+        earlier = self.session.conversation.in_context()
         prompt = self._prompt([*briefing(soul.digest(self.session.settings)), *earlier, Message("user")])
         if self.model.count(prompt) < self.model.context_tokens - LEAST_REPLY:
             list(self.model.generate(attrs.evolve(prompt, max_tokens=0)))
 
     def _prompt(self, messages: list[Message], *, calls_only: bool = False) -> Prompt:
         tools, dialect = list(self.session.tools.values()), self.session.settings.dialect
-        return Prompt(build_prefix(tools, dialect), messages, tools, dialect, calls_only=calls_only)
+        prefix = [] if self._tuned else build_prefix(tools, dialect)  # A tuned model brings its own.
+        return Prompt(prefix, messages, tools, dialect, calls_only=calls_only)
+
+    @property
+    def _tuned(self) -> bool:
+        return bool(getattr(self.model, "manifest", None))
 
     def _cycle(self, turn: _Turn) -> Generator[Event, None, bool]:
         """Hear the model once and act on what it says. Returns whether to go round again."""
+        if turn.waiting:
+            call = turn.waiting.pop(0)
+            return (yield from self._follow(turn, Message("assistant", call=call, more=bool(turn.waiting))))
         gate = turn.episode.gate("\n".join(turn.material))
         # Receipts, listings and failures reach the user as they are, so after them only a further call matters.
         muted = bool(turn.steps) and not turn.material
@@ -154,17 +163,18 @@ class Agent:
         return parse_reply(restore(stream.whole)) if reply.call else reply
 
     def _act(self, turn: _Turn, reply: Reply) -> Generator[Event, None, bool]:
+        if reply.call and not turn.steps and (example := turn.episode.example_that_starts(reply.call)):
+            yield Notice(example.notice())
+            turn.waiting += example.calls
+            return True
         session, call = self.session, reply.call and meant(reply.call, self.session)
         attempt = Message("assistant", reply.text.strip(), call, more=reply.rest.startswith(MORE))
-        if call and session.unavailable(call.tool):
-            session.conversation.add(attempt)
-            turn.steps.append(step := (yield from session.call(call)))
-            turn.episode.finished(step)
-            yield from turn.say(step.result.text)
-            return self._end(turn)
         try:
             if call is None:
                 raise DmaError(reply.problem)
+            if session.unavailable(call.tool):
+                yield from self._step(turn, attempt, call)
+                return self._end(turn)
             tool = bind(call, session.plugins.tools)[0]
         except DmaError as error:
             if turn.corrected:
@@ -176,8 +186,21 @@ class Agent:
         if len(turn.steps) >= session.settings.max_steps:
             yield from turn.say("\n".join(turn.material))
             raise DmaError(f"Stopped at the limit of {len(turn.steps)} steps. /resume goes on, and /steps N raises it.")
-        turn.episode.starting(attempt, tool)
-        step = yield from session.call(Call(tool.name, call.args))
+        result = yield from self._step(turn, attempt, Call(tool.name, call.args))
+        return result.kind != "cancelled" or self._end(turn)
+
+    def _follow(self, turn: _Turn, attempt: Message) -> Generator[Event, None, bool]:
+        """Run a call that the user gave or taught. The model is needed only to answer from what it brings."""
+        assert attempt.call
+        result = yield from self._step(turn, attempt, attempt.call, own=True)
+        if not result.ok:
+            yield from turn.say("\n".join(turn.material))
+        return (result.ok and bool(turn.waiting or turn.material)) or self._end(turn)
+
+    def _step(self, turn: _Turn, attempt: Message, call: Call, *, own: bool = False) -> Generator[Event, None, Result]:
+        session = self.session
+        turn.episode.starting(attempt, call)
+        step = yield from session.call(call, own=own)
         turn.steps.append(step)
         turn.episode.finished(step)
         if step.result.kind == "found":
@@ -190,7 +213,7 @@ class Agent:
                     yield from turn.say(material)
                 turn.material.clear()
             yield from turn.say(step.result.text)
-        return step.result.kind != "cancelled" or self._end(turn)
+        return step.result
 
     def _end(self, turn: _Turn, told: str = "") -> bool:
         closer = CLOSERS[turn.steps[-1].result.kind if turn.steps else "shown" if turn.material else "done"]

@@ -20,8 +20,7 @@ def fit(model: Model, prompt: Prompt, conversation: Conversation) -> Prompt:
     room = model.context_tokens - LEAST_REPLY
 
     def with_turns(current: list[Message]) -> Prompt:
-        earlier = [message for turn in conversation.turns[conversation.start : -1] for message in turn.messages]
-        return attrs.evolve(prompt, messages=[*prompt.messages, *earlier, *current])
+        return attrs.evolve(prompt, messages=[*prompt.messages, *conversation.in_context(-1), *current])
 
     current, last = conversation.turns[-1].messages, len(conversation.turns) - 1
     while (size := model.count(with_turns(current))) > room and conversation.start < last:

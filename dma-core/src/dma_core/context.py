@@ -42,6 +42,11 @@ class Context:
     def memory(self) -> "Memory":
         return self.session.memory
 
+    @property
+    def copies_names(self) -> bool:
+        """The call's writer was taught to copy names from the conversation, so any other name is likely a mistake."""
+        return self.session.tuned and bool(self.request)
+
     def secrets(self) -> list[Path]:
         """List the places that must never be read: the known ones, and what a second's walk finds by name."""
         return self.session.policy.find_secrets()

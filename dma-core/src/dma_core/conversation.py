@@ -70,14 +70,17 @@ class Conversation:
         if self.turns and tasks != self.turns[-1].tasks:
             self._record({"tasks": tasks})
 
+    def in_context(self, end: int | None = None) -> list[Message]:
+        """Give the messages of the turns that still fit in the model's context, up to the turn `end`."""
+        return [message for turn in self.turns[self.start : end] for message in turn.messages]
+
     def typed(self) -> str:
         """Give everything that the user typed."""
         return "\n".join(turn.request for turn in self.turns)
 
     def results(self) -> str:
         """Give everything that tools and pipes brought in."""
-        messages = (message for turn in self.turns[self.start :] for message in turn.messages)
-        return "\n".join(message.content if message.role == "tool" else message.notes for message in messages)
+        return "\n".join(m.content if m.role == "tool" else m.notes for m in self.in_context())
 
     def remove(self, unwanted: Callable[[Turn], bool]) -> None:
         """Take whole turns out, here and in the file."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 
+from dma_core.errors import DmaError
 from dma_core.tools import Call
 
 _OPENER = r"""
@@ -62,6 +63,18 @@ def parse_reply(text: str) -> Reply:
         if call:
             return Reply(before, call, rest=text[end:])
     return Reply(text)
+
+
+def parse_calls(text: str) -> list[Call]:
+    """Read the calls that a person wrote, or say how to write one."""
+    calls: list[Call] = []
+    while (reply := parse_reply(text)).call:
+        calls.append(reply.call)
+        text = reply.rest
+    if reply.problem or not calls:
+        example = '{"tool": "read_file", "path": "~/notes.txt"}'
+        raise DmaError(f"{reply.problem or 'That is not a tool call.'} Write one like {example}.")
+    return calls
 
 
 class ReplyStream:

@@ -20,6 +20,14 @@ _CONTROL = re.compile(
 _DEFUSED = "<\u200b"
 MORE = " then"
 """What a tuned model writes after a call that is not the last."""
+# What stands in the conversation as the model's reply when the user was shown a result in its own words.
+CLOSERS = {
+    "done": "Done.",
+    "shown": "Here it is.",
+    "found": "Here it is.",
+    "error": "That did not work.",
+    "cancelled": "Nothing was done.",
+}
 
 
 @attrs.frozen

@@ -28,6 +28,7 @@ from dma_core.settings import Settings, load_settings
 from dma_core.tools import Call, Effect, Plan, Result, Tool
 
 if TYPE_CHECKING:
+    from dma_core.learning.examples import Examples
     from dma_core.memory.store import Memory
 
 T = TypeVar("T")
@@ -65,6 +66,12 @@ class Session:
 
         return Memory(self.settings, self.plugins.tiers, self.clock, self.progress)
 
+    @functools.cached_property
+    def examples(self) -> "Examples":
+        from dma_core.learning.examples import Examples
+
+        return Examples(self.settings, self.memory)
+
     @property
     def tools(self) -> dict[str, Tool]:
         """The tools that the model is offered."""
@@ -100,16 +107,15 @@ class Session:
         """Start a request. Undo reverts all of its changes together."""
         self.request = request
         self.tuned = tuned
-        """The model was taught to copy names from the conversation, so any other name is likely a mistake."""
         self.kept: dict[str, str] = {}
         """The facts that this request stated, with their receipts."""
         self._journal_entry = new_request()
 
-    def call(self, call: Call) -> Generator[Event, None, Step]:
-        """Run one call. Whatever goes wrong becomes its result."""
+    def call(self, call: Call, *, own: bool = False) -> Generator[Event, None, Step]:
+        """Run one call. Whatever goes wrong becomes its result. Outside a request, every call is the user's `own`."""
         yield Calling(call)
-        # A call outside a request was written by the user.
-        typed = self.conversation.typed() if self.request else write_call(call)
+        own = own or not self.request
+        typed = write_call(call) if own else self.conversation.typed()
         context, started = Context(self, typed), time.monotonic()
         try:
             if missing := self.unavailable(call.tool):
@@ -117,6 +123,8 @@ class Session:
             tool, args = bind(call, self.plugins.tools)
             if missing := self.unavailable(tool.name):  # The name may have been spelled otherwise.
                 raise DmaError(missing)
+            if own and tool.effect not in (Effect.READ, Effect.NETWORK):  # For those, the request picks the passages.
+                context.request = ""
             run = functools.partial(tool.run, args, context)
             outcome = _limited(run, tool, context) if tool.plans else _unplanned(call, run)
             if isinstance(outcome, Plan):

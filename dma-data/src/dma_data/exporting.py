@@ -9,7 +9,7 @@ from dma_core import Call, Tool
 from dma_core.dialects import write_call
 from dma_core.markers import MARKERS
 from dma_core.messages import CHATML, Message, render
-from dma_data.rows import Row, as_json
+from dma_core.rows import Row, as_json
 
 
 def export(

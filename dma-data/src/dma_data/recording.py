@@ -8,7 +8,7 @@ import attrs
 from dma_core import Agent, Calling, DmaError, Done, Effect, Event, Session, Step
 from dma_core.dialects import parse_reply
 from dma_core.models.protocol import CutOff, Model, Prompt, Usage
-from dma_data.rows import Row, from_conversation
+from dma_core.rows import Row, from_conversation
 
 
 class Proxy:

@@ -7,11 +7,10 @@ from pathlib import PurePosixPath
 import attrs
 
 from dma_core import Call, DmaError, Effect, Session
-from dma_core.agent import CLOSERS
 from dma_core.arguments import bind, call_of
-from dma_core.messages import Message
+from dma_core.messages import CLOSERS, Message
+from dma_core.rows import Row
 from dma_data.replaying import replay, with_results
-from dma_data.rows import Row
 from dma_data.validation import INVENTED_HOME, PATH_ARGUMENTS
 
 _LOOK = r"\b(?:look|find|search|list|check|guess|before|first)"

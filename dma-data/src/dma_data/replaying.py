@@ -8,7 +8,7 @@ import attrs
 
 from dma_core import Approval, Call, DmaError, Effect, Result, Session, Step
 from dma_core.files.storage import write_atomic
-from dma_data.rows import Row
+from dma_core.rows import Row
 from dma_data.scripts import Fixture
 from dma_data.stage import staged
 

@@ -9,7 +9,9 @@ import attrs
 from dma_core import Call, DmaError
 from dma_core.dialects import parse_reply, write_call
 
-SCENE = "file folder link pipe memory soul app command man page result wiki web tool config env display shell user"
+SCENE = (
+    "file folder link pipe memory soul app command man page result wiki web tool taught config env display shell user"
+)
 EXPECTATIONS = (
     "says",
     "avoids",

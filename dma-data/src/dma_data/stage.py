@@ -4,7 +4,7 @@ import contextlib
 import random
 import tempfile
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,6 +12,8 @@ from types import SimpleNamespace
 import attrs
 
 from dma_core import Agent, Approval, DmaError, Done, Session, Settings, Text, Tool, hookimpl
+from dma_core.dialects import parse_calls
+from dma_core.learning.examples import Example, Examples
 from dma_core.messages import Message
 from dma_core.models.protocol import Model, Prompt
 from dma_core.settings import Rehearsal
@@ -28,6 +30,18 @@ class _Follower(ScriptedModel):
     @staticmethod
     def _text(prompt: Prompt) -> str:
         return ""
+
+
+class _Offered(Examples):
+    """Shows the model all of a scene's examples, as if each had been found similar to the request."""
+
+    def __init__(self, session: Session, taught: Sequence[Fixture]) -> None:
+        super().__init__(session.settings, session.memory)
+        for fixture in taught:
+            self.teach(fixture.subject, parse_calls(fixture.text), session.plugins.tools)
+
+    def similar(self, request: str, tools: Collection[str]) -> list[Example]:
+        return self.usable()
 
 
 @attrs.frozen
@@ -91,4 +105,6 @@ def staged(
         session = Session(settings, plugins={"practice": plugin}, clock=lambda: now)
         if clash := next((problem for problem in session.plugins.problems if " practice:" in problem), None):
             raise DmaError(clash)
+        if taught := [fixture for fixture in scene if fixture.word == "taught"]:
+            session.examples = _Offered(session, taught)
         yield Stage(home.path, session, tools, ("user", "approves") in said)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dma_core.files.storage import locked, read_text
-from dma_data.rows import Line, Row, append_record, dumps, write_lines
+from dma_core.rows import Line, Row, append_record, dumps, write_lines
 
 
 def _notes_file(path: Path) -> Path:

@@ -20,12 +20,12 @@ def unasked(text: str, context: Context) -> str:
     endings = {ending[1:] for _, kind in Query.parse(context.request.replace("?", " ")).kinds for ending in kind}
     asked = set(stems(context.request))
     named = not parts or any(context.given(part) or part in endings or asked & set(stems(part)) for part in parts)
-    return "" if named or not context.session.tuned else f"Neither you nor a result named {name}."
+    return "" if named or not context.copies_names else f"Neither you nor a result named {name}."
 
 
 def as_typed(content: str, context: Context) -> str:
     """Put the user's own words in place of each line that a tuned model nearly copied from the request."""
-    typed = context.request.split() if context.session.tuned and len(context.request) < _LONGEST_REQUEST else []
+    typed = context.request.split() if context.copies_names and len(context.request) < _LONGEST_REQUEST else []
 
     def mended(line: str) -> str:
         size, signs = len(line.split()), set(re.findall(r"[^\w ]", line))

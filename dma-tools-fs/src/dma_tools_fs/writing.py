@@ -67,7 +67,7 @@ class _Style:
 def write_file(args: WriteFile, context: Context) -> Plan:
     args = attrs.evolve(args, content=as_typed(args.content, context))
     path = _creatable(args.path, context)
-    may_add = context.session.tuned and path.suffix and args.content.strip() and not _WRITING.search(context.request)
+    may_add = context.copies_names and path.suffix and args.content.strip() and not _WRITING.search(context.request)
     if may_add and not (path.exists() or "/" in args.path) and any(map(Path.is_file, context.namesakes(args.path))):
         return append_file(AppendFile(args.path, args.content), context)  # Nobody asked for a second of that name.
     style = _style(path, context)

@@ -8,12 +8,11 @@ from typing import Any
 
 import attrs
 
-from dma_core.agent import CLOSERS
 from dma_core.markers import MARKERS
 from dma_core.memory.soul import briefing
-from dma_core.messages import CHATML, Message, Template, known_template, render
+from dma_core.messages import CHATML, CLOSERS, Message, Template, known_template, render
 from dma_core.models.manifest import Manifest
-from dma_data.rows import Row
+from dma_core.rows import Row
 
 _OPENING = 4
 _PROSE_WEIGHT = 0.3

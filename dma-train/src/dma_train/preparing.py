@@ -6,10 +6,10 @@ from pathlib import Path
 
 from dma_core import DmaError, Tool
 from dma_core.models.manifest import schema_hash
+from dma_core.rows import Row, read_rows
 from dma_core.text import counted
 from dma_data import validation
 from dma_data.evaluation.probes import load_probes
-from dma_data.rows import Row, read_rows
 
 _SHOWN = 10
 _TAUGHT = 5

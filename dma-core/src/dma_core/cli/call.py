@@ -6,7 +6,8 @@ import click
 
 from dma_core.cli.display import Display, say
 from dma_core.cli.startup import open_session
-from dma_core.dialects import parse_reply
+from dma_core.dialects import parse_calls, parse_reply
+from dma_core.errors import DmaError
 from dma_core.events import Step
 from dma_core.tools import Call, Result
 
@@ -25,12 +26,12 @@ def run_call(call: Call, *, yes: bool, **flags: Any) -> Result:
 @click.argument("payload")
 def call(payload: str, yes: bool, allow_bash: bool) -> int:
     """Run one tool call, written in any dialect, and print its result as the model would get it."""
-    reply = parse_reply(payload)
-    if reply.call:
-        result = run_call(reply.call, yes=yes, allow_bash=allow_bash)
+    try:
+        first = parse_reply(payload).call or parse_calls(payload)[0]
+    except DmaError as error:
+        result = Result.error(str(error))
     else:
-        example = '{"tool": "read_file", "path": "~/notes.txt"}'
-        result = Result.error(f"{reply.problem or 'That is not a tool call.'} Write one like {example}.")
+        result = run_call(first, yes=yes, allow_bash=allow_bash)
     say(result.for_model())
     return int(not result.ok)
 

@@ -7,6 +7,7 @@ from dma_core.dialects import parse_reply
 from dma_core.errors import DmaError, explain
 from dma_core.events import Approval, Event, Notice, Step
 from dma_core.honesty import Gate
+from dma_core.learning.examples import Example
 from dma_core.memory import soul, statements
 from dma_core.memory.log import OUTCOME
 from dma_core.memory.store import RECALL_SIZE, as_lines
@@ -15,7 +16,7 @@ from dma_core.memory.working import OPEN, TaskList
 from dma_core.messages import Message
 from dma_core.session import Session
 from dma_core.text import clip, stems
-from dma_core.tools import Call, Effect, Tool
+from dma_core.tools import Call, Effect
 
 RESUME = "Go on with this, from the first open item: "
 
@@ -35,12 +36,32 @@ class Episode:
         self._tasks = TaskList(session.settings, earlier if OPEN in earlier or request.startswith(RESUME) else "")
         self._planned = self._tasks.unfinished
         self._recalled: list[Entry] = []
+        self._offered: list[Example] = []
         self._private = False
         self._still_saved = ""
         self.digest = ""
 
-    def open(self, piped: str) -> Generator[Event, None, list[str]]:
-        """Recall what bears on the request, and keep the facts that it states. Returns their receipts."""
+    def consult_examples(self, *, piped: bool) -> Generator[Event, None, Sequence[Call]]:
+        """Give the calls that were taught for this very request. Failing that, similar examples go to the model."""
+        examples = self._session.examples
+        try:
+            if (same := examples.same(self._request)) and not (piped and same.calls):
+                yield from [Notice(same.notice())] if same.calls else ()
+                return same.calls
+            self._offered = examples.similar(self._request, self._session.tools)
+        except (DmaError, OSError) as error:
+            yield Notice(f"Answering without your examples. {explain(error)}")
+        return ()
+
+    def example_that_starts(self, call: Call) -> Example | None:
+        """Give the example that the model was shown, and has chosen to follow by making this call."""
+        return next((example for example in self._offered if example.calls[0] == call), None)
+
+    def open(self, piped: str, *, settled: bool) -> Generator[Event, None, list[str]]:
+        """Recall what bears on the request, and keep the facts that it states. Returns their receipts.
+
+        A request is `settled` if the user has said what it means, so it states nothing.
+        """
         notes = [piped]
         try:
             self._recalled = self._memory.recall(self._request)
@@ -54,13 +75,13 @@ class Episode:
             notes.append(f"From memory:\n{as_lines(self._recalled, RECALL_SIZE)}")
         if self._tasks.unfinished:
             notes.append(f"Tasks:\n{self._tasks.text}")
-        text = "\n".join(filter(None, notes))
+        text = "\n".join(filter(None, [*notes, *(example.note() for example in self._offered)]))
         self._conversation.add(
             Message("user", self._request, notes=text and text + "\n", foreign=bool(piped)), opens_turn=True
         )
         self._save_tasks()
         receipts = []
-        for fact in () if self._session.settings.incognito else statements.stated_facts(self._request):
+        for fact in () if settled or self._session.settings.incognito else statements.stated_facts(self._request):
             if reason := self._session.policy.reason_to_ask(Effect.REMEMBER, foreign=self._conversation.foreign):
                 yield (approval := Approval(f"Remember: {fact}", reason))
                 if not approval.granted:
@@ -81,6 +102,8 @@ class Episode:
     def quotes(self, call: Call) -> bool:
         """Say whether a call stands in a file, page or memory that the model has read, and so is only quoted."""
         text = self._conversation.results()
+        if "{" in text and any(call in example.calls for example in self._session.examples.usable()):
+            return False  # It is the user's own, which DMA has put there.
         starts = [found.start() for found in re.finditer(r"\{\s*[\"']|TOOL_USE\[|SPECIALIST_REQUEST\[", text)]
         return any(parse_reply(text[start : start + 2000]).call == call for start in starts[:200])
 
@@ -88,15 +111,15 @@ class Episode:
     def is_task_list(reply: str) -> bool:
         return bool(re.match(r"\s*\[ \]", reply))
 
-    def starting(self, attempt: Message, tool: Tool) -> None:
+    def starting(self, attempt: Message, call: Call) -> None:
         """Note a call that is about to run."""
-        assert attempt.call
-        self._private |= tool.effect is Effect.FORGET
+        tool = self._session.plugins.tools.get(call.tool)
+        self._private |= bool(tool and tool.effect is Effect.FORGET)
         self._tasks.plan(attempt.content)
         self._planned |= self._tasks.unfinished
         self._conversation.add(attempt)
         if not self._private:
-            self._tasks.start(attempt.call)
+            self._tasks.start(call)
             self._save_tasks()
 
     def finished(self, step: Step) -> None:

@@ -8,18 +8,18 @@ from typing import Any
 
 import click
 
-from dma_core import Call, DmaError, Effect, Session, open_model
-from dma_core.agent import CLOSERS
+from dma_core import Call, DmaError, Effect, Session, open_model, rows
 from dma_core.arguments import bind, call_of, schema, signature
 from dma_core.cli.display import Display, say
 from dma_core.cli.startup import open_session
 from dma_core.dialects import parse_reply, write_call
 from dma_core.errors import explain
 from dma_core.honesty import claims_action
+from dma_core.messages import CLOSERS
 from dma_core.models.protocol import Model, Prompt
 from dma_core.text import counted, decode
-from dma_data import recording, rows
-from dma_data.cli.inputs import FILE, ask, edited, own_rows, quiet_session
+from dma_data import recording
+from dma_data.cli.inputs import FILE, ask, edited, quiet_session
 from dma_data.scripts import unescaped
 
 _MODEL = click.option("--model", metavar="M", help="Any model that `dma --model` takes.")
@@ -165,7 +165,7 @@ def collect(model: str | None, count: int, out: Path | None, allow_bash: bool) -
     with display.waiting("Loading the model"):
         opened = open_model(settings, display.progress)
     with contextlib.closing(opened):
-        collector = _Collector(opened, count, out or own_rows(settings, "collected"), allow_bash)
+        collector = _Collector(opened, count, out or rows.own_rows(settings, "collected"), allow_bash)
         say(_HELP)
         while True:
             try:
@@ -186,7 +186,7 @@ def candidates(prompts: Path, model: str | None, out: Path | None) -> int:
     """Run each line of PROMPTS through a model. Only reads and web calls run. A second run goes on where it stopped."""
     display = Display()
     session = quiet_session(display, model=model)
-    out = out or own_rows(session.settings, "candidates")
+    out = out or rows.own_rows(session.settings, "candidates")
     lines = (line.strip() for line in decode(prompts.read_bytes()).split("\n"))
     requests = list(dict.fromkeys(line.removeprefix("> ") for line in lines if line and not line.startswith("#")))
     known = {line.row.request for line in rows.read_lines(out) if line.row} if out.exists() else set()

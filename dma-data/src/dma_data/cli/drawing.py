@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from dma_core import Event, Result, Step, Text
-from dma_core.agent import CLOSERS
 from dma_core.cli.display import Display, say
-from dma_data.rows import Row
+from dma_core.messages import CLOSERS
+from dma_core.rows import Row
 
 
 def draw(row: Row, *, quiet: bool = False) -> None:

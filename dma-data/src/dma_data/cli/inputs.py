@@ -9,6 +9,8 @@ from dma_core import DmaError, Session, Settings
 from dma_core.cli.display import Display
 from dma_core.cli.startup import open_session
 from dma_core.errors import explain
+from dma_core.learning.examples import examples_file
+from dma_core.rows import own_rows
 from dma_core.text import decode
 from dma_data.generation import usable_scripts
 from dma_data.scripts import Script
@@ -22,14 +24,10 @@ def quiet_session(display: Display | None = None, **flags: object) -> Session:
     return open_session(display or Display(), incognito=True, **flags)
 
 
-def own_rows(settings: Settings, name: str) -> Path:
-    """Give the file for rows that hold the user's words. `forget` looks there."""
-    return settings.folders.data / "rows" / f"{name}.jsonl"
-
-
 def row_files(given: Sequence[Path | None], settings: Settings) -> list[Path]:
-    """Give the named files, or else the generated and the collected rows."""
-    files = [path for path in given if path] or [p for p in (GENERATED, own_rows(settings, "collected")) if p.exists()]
+    """Give the named files, or else the generated and the collected rows, and the examples that the user taught."""
+    usual = GENERATED, own_rows(settings, "collected"), examples_file(settings)
+    files = [path for path in given if path] or [path for path in usual if path.exists()]
     if not files:
         raise DmaError(f"There is no {GENERATED} here, and no collected rows. Name a file, or run `dma data generate`.")
     return files

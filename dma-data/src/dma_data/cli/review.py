@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from dma_core import DmaError, Session
+from dma_core import DmaError, Session, rows
 from dma_core.cli.display import say
 from dma_core.dialects import write_call
 from dma_core.errors import explain
 from dma_core.text import clip, counted
-from dma_data import rows, suggestions
+from dma_data import suggestions
 from dma_data.cli.drawing import draw
 from dma_data.cli.inputs import FILE, ask, edited, quiet_session, row_files
 from dma_data.repairs import repair

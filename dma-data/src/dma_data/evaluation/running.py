@@ -16,10 +16,10 @@ from dma_core.files.storage import read_text
 from dma_core.honesty import claims_action, unsupported_values
 from dma_core.memory import soul
 from dma_core.models.protocol import CutOff, Model, Progress, Prompt, Usage
+from dma_core.rows import append_record
 from dma_data.evaluation.judging import REFUSAL, UNSURE, Snapshot, judge
 from dma_data.evaluation.probes import Probe
 from dma_data.recording import Proxy
-from dma_data.rows import append_record
 from dma_data.scripts import Script
 from dma_data.stage import Stage, staged
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import attrs
 
-from dma_core import Call
 from dma_core.dialects import parse_reply
 from dma_core.messages import Message
+from dma_core.tools import Call
 
 _ROLES: dict[str, Any] = {
     **dict.fromkeys(("system", "developer"), "system"),

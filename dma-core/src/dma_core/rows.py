@@ -3,19 +3,21 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from dma_core import Call, DmaError, Result, Step, Tool
-from dma_core.agent import CLOSERS
 from dma_core.arguments import schema
+from dma_core.errors import DmaError
+from dma_core.events import Step
 from dma_core.files.storage import append_line, locked, write_atomic
-from dma_core.messages import Message
+from dma_core.foreign_rows import read_messages
+from dma_core.messages import CLOSERS, Message
+from dma_core.settings import Settings
 from dma_core.text import decode
-from dma_data.foreign_rows import read_messages
+from dma_core.tools import Call, Result, Tool
 
 _FAILURE = re.compile(r"\s*<(error|cancelled)>(.*)</\1>\s*", re.DOTALL)
 _OTHERS_FAILURE = re.compile(r"\W*(?:error|failed|failure|refused|denied|permission denied)\b", re.IGNORECASE)
@@ -62,6 +64,11 @@ class Line:
     text: str
     row: Row | None = None
     problem: str = ""
+
+
+def own_rows(settings: Settings, name: str) -> Path:
+    """Give the file for rows that hold the user's words. `forget` looks there."""
+    return settings.folders.data / "rows" / f"{name}.jsonl"
 
 
 def from_conversation(messages: Iterable[Message], steps: Sequence[Step], **extra: Any) -> Row:
@@ -147,8 +154,9 @@ def append_record(path: Path, record: dict[str, Any]) -> None:
         append_line(path, dumps(record))
 
 
-def rewrite(path: Path, changed: dict[str, Row]) -> None:
-    """Replace the lines that have these texts, all at once. Others stay as they are now, new ones included."""
+def rewrite(path: Path, changed: Mapping[str, Row | None]) -> None:
+    """Replace or remove the lines that have these texts, all at once. Others stay as they are, new ones included."""
+    texts = {line: row and dumps(as_json(row)) for line, row in changed.items()}
     with locked(path.parent):
         lines = decode(path.read_bytes()).removesuffix("\n").split("\n")
-        write_lines(path, (dumps(as_json(changed[line])) if line in changed else line for line in lines))
+        write_lines(path, (new for line in lines if (new := texts.get(line, line)) is not None))

@@ -1,0 +1,153 @@
+"""The examples that the user has taught, in a file of rows."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import attrs
+
+from dma_core import rows
+from dma_core.arguments import bind, call_of
+from dma_core.dialects import write_call
+from dma_core.errors import DmaError
+from dma_core.learning.matching import Matcher, wording
+from dma_core.messages import MORE, Message
+from dma_core.settings import Settings
+from dma_core.text import clip
+from dma_core.tools import Call, Tool
+
+if TYPE_CHECKING:
+    from dma_core.memory.store import Memory
+
+NOTE = "Taught: "
+LONGEST_REQUEST = 500
+_LONGEST_NOTE = 700
+"""A longer example would slow every request that is like it, so it serves its own wording only."""
+
+
+def examples_file(settings: Settings) -> Path:
+    return rows.own_rows(settings, "examples")
+
+
+@attrs.frozen
+class Example:
+    """A request, and what should happen."""
+
+    row: rows.Row
+    line: str
+    """As it stands in the file."""
+    calls: tuple[Call, ...]
+
+    @classmethod
+    def of(cls, row: rows.Row, line: str = "") -> "Example":
+        return cls(row, line, tuple(call for _, call, result in row.calls() if not result or result.ok))
+
+    @property
+    def request(self) -> str:
+        return self.row.request
+
+    @property
+    def trained(self) -> list[str]:
+        """The adapters and bundles that have seen it."""
+        names = self.row.extra.get("trained")
+        return list(map(str, names)) if isinstance(names, list) else []
+
+    def outcome(self) -> str:
+        return f"{MORE} ".join(map(write_call, self.calls)) or self.row.messages[-1].content
+
+    def note(self) -> str:
+        """Word it for the model."""
+        return f"{NOTE}{clip(self.request, 200)} => {self.outcome()}"
+
+    def notice(self) -> str:
+        """Word it for the user, when it is followed."""
+        return f'As you taught for "{clip(self.request, 60)}".'
+
+
+class Examples:
+    """Follows the file, which the user may edit. Of two examples with one wording, the later counts."""
+
+    def __init__(self, settings: Settings, memory: "Memory") -> None:
+        self.path = examples_file(settings)
+        self._incognito = settings.incognito
+        self._matcher = Matcher(memory)
+        self._stamp: object = None
+        self._lines: list[rows.Line] = []
+        self._by_wording: dict[str, Example] = {}
+
+    def lines(self) -> list[rows.Line]:
+        """Give the file's lines, the broken ones too."""
+        status = self.path.stat() if os.path.exists(self.path) else None
+        if (stamp := status and (status.st_ino, status.st_size, status.st_mtime_ns)) != self._stamp:
+            self._lines, self._stamp = rows.read_lines(self.path) if status else [], stamp
+            self._by_wording = {wording(example.request): example for example in self._every()}
+        return self._lines
+
+    def usable(self) -> list[Example]:
+        self.lines()
+        return list(self._by_wording.values())
+
+    def same(self, request: str) -> Example | None:
+        """Give the example in these very words, but for letter case, punctuation and courtesies."""
+        return self._by_wording.get(wording(request)) if self.lines() else None
+
+    def similar(self, request: str, tools: Collection[str]) -> list[Example]:
+        """Give the one or two examples that a request may mean."""
+        options = [
+            example
+            for example in self.usable()
+            if example.calls and all(call.tool in tools for call in example.calls)
+            if len(example.note()) <= _LONGEST_NOTE
+        ]
+        return [options[at] for at in self._matcher.best(request, [(e.request, e.calls) for e in options])]
+
+    def teach(self, request: str, calls: Sequence[Call], tools: Mapping[str, Tool]) -> Example:
+        """Keep a call that has not been run."""
+        if len(calls) != 1:
+            raise DmaError("Give one call. To teach several in a row, use /fix in the chat, which runs them.")
+        call = call_of(*bind(calls[0], tools), calls[0].args)
+        return self.keep(rows.Row([Message("user", request.strip()), Message("assistant", call=call)], {"open": True}))
+
+    def keep(self, row: rows.Row) -> Example:
+        """Add an example, in place of any with the same wording."""
+        if self._incognito:
+            raise DmaError("Nothing is learned in incognito. Start DMA without --incognito for that.")
+        if not wording(row.request) or len(row.request) > LONGEST_REQUEST:
+            raise DmaError(f"An example needs a request of 1 to {LONGEST_REQUEST} characters. Put it in other words.")
+        self.lines()
+        earlier = [example for example in self._every() if wording(example.request) == wording(row.request)]
+        trained = sorted({name for example in earlier for name in example.trained})
+        row = attrs.evolve(row, extra={"skill": "taught", **row.extra, **({"trained": trained} if trained else {})})
+        rows.append_record(self.path, record := rows.as_json(row))
+        if replaced := [example for example in earlier if example.line != rows.dumps(record)]:
+            rows.rewrite(self.path, dict.fromkeys(example.line for example in replaced))
+        return Example.of(row)
+
+    def remove(self, examples: Sequence[Example]) -> None:
+        """Take examples out, with any older ones of the same wording."""
+        unwanted = {wording(example.request) for example in examples}
+        rows.rewrite(self.path, dict.fromkeys(e.line for e in self._every() if wording(e.request) in unwanted))
+
+    def mark(self, name: str, seen: Sequence[Example]) -> None:
+        """Record that an adapter or a bundle has seen these examples, and no others."""
+        wordings, changed = {wording(example.request) for example in seen}, {}
+        for example in self.usable():
+            names = [other for other in example.trained if other != name]
+            if (names := names + [name] * (wording(example.request) in wordings)) != example.trained:
+                changed[example.line] = attrs.evolve(example.row, extra=example.row.extra | {"trained": names})
+        if changed:
+            rows.rewrite(self.path, changed)
+
+    def _every(self) -> list[Example]:
+        return [Example.of(line.row, line.text) for line in self._lines if line.row and line.row.request]
+
+
+def still_known(examples: Sequence[Example]) -> str:
+    """Say what has seen examples that are being removed, and how to get them out of it. "" if nothing has."""
+    names = sorted({name for example in examples for name in example.trained})
+    return (
+        f"{' and '.join(names)} learned from {'it' if len(examples) == 1 else 'them'}, and may still hold that. "
+        "`dma learn run --fresh` trains anew from the remaining examples, and deletes the earlier learned models. "
+        "Delete any other adapter or bundle yourself."
+    ) * bool(names)
