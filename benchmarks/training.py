@@ -13,7 +13,7 @@ from dma_core import load_settings
 from dma_core.models import sources
 from dma_core.models.manifest import Manifest
 from dma_core.models.protocol import no_progress
-from dma_data.rows import read_rows
+from dma_core.rows import read_rows
 from dma_train import adapters, hardware
 from dma_train.examples import Example, examples
 from dma_train.learner import Learner, Team

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from dma_core.agent import Agent
     from dma_core.context import Context
     from dma_core.errors import DmaError
-    from dma_core.events import Approval, Calling, Done, Event, Notice, Step, Text
+    from dma_core.events import Approval, Calling, Done, Event, Notice, Question, Step, Text
     from dma_core.hookspecs import Check, RowGenerator, SlashCommand, hookimpl
     from dma_core.memory.tiers import Entry, MemoryTier
     from dma_core.models.catalog import open_model
@@ -30,6 +30,7 @@ __all__ = [
     "MemoryTier",
     "Notice",
     "Plan",
+    "Question",
     "Result",
     "RowGenerator",
     "Session",
@@ -48,7 +49,7 @@ _HOMES = {
     "agent": "Agent",
     "context": "Context",
     "errors": "DmaError",
-    "events": "Approval Calling Done Event Notice Step Text",
+    "events": "Approval Calling Done Event Notice Question Step Text",
     "hookspecs": "Check RowGenerator SlashCommand hookimpl",
     "memory.tiers": "Entry MemoryTier",
     "models.catalog": "open_model",

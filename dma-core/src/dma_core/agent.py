@@ -80,11 +80,16 @@ class Agent:
         if piped.strip():
             turn.material.append(f"Piped input:\n{excerpt(piped.splitlines(), request, _PIPED_SIZE)}")
         try:
-            turn.waiting += calls or (yield from turn.episode.consult_examples(piped=bool(turn.material)))
-            for receipt in (yield from turn.episode.open("\n".join(turn.material), settled=bool(turn.waiting))):
+            taught = None if calls else (yield from turn.episode.consult_examples(piped=bool(turn.material)))
+            turn.waiting += taught.calls if taught else calls
+            for receipt in (yield from turn.episode.open("\n".join(turn.material), settled=bool(taught or calls))):
                 yield from turn.say(receipt)
-            while (yield from self._cycle(turn)):
-                pass
+            if taught and taught.answer:
+                yield from turn.say(taught.answer)
+                self._end(turn, taught.answer)
+            else:
+                while (yield from self._cycle(turn)):
+                    pass
         except DmaError as error:
             turn.failed = True
             yield from turn.say(explain(error))

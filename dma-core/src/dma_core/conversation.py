@@ -26,6 +26,8 @@ class Turn:
     answer: str | None = None
     """What the user was told, or None if the turn did not finish."""
     tasks: str = ""
+    corrects: "Turn | None" = None
+    """The turn that this one was run in place of, by /fix. It is not saved."""
 
     @property
     def request(self) -> str:

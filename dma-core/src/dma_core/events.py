@@ -33,6 +33,14 @@ class Approval:
         self.granted = True
 
 
+@attrs.define
+class Question:
+    """Asks for a line of text, to be put in `answer` before the next event is taken. Only slash commands ask."""
+
+    text: str
+    answer: str = ""
+
+
 @attrs.frozen
 class Step:
     """A call and its result."""
@@ -60,4 +68,4 @@ class Done:
     failed: bool = False
 
 
-Event = Text | Calling | Approval | Step | Notice | Done
+Event = Text | Calling | Approval | Question | Step | Notice | Done

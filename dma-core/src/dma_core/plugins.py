@@ -2,8 +2,10 @@
 
 import functools
 import importlib
+import sys
 from collections.abc import Callable, Mapping
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -88,6 +90,15 @@ def load_plugins(extra: Mapping[str, object] | None = None, *, installed: bool =
             found[hook] |= items
     tools, tiers, commands, generators = found.values()
     return Plugins(tools, tiers, commands, generators, provided, tuple(problems), manager)
+
+
+def how_to_install(*folders: str) -> str:
+    """Word the command that adds distributions. It gives paths, since our names on a package index are not ours."""
+    paths = " ".join(f"./{folder}" for folder in folders)
+    if Path(sys.prefix, "pipx_metadata.json").exists():
+        return f"In DMA's folder, run `pipx inject dma-core {paths}`."
+    core = "" if any(folder.startswith("dma-core") for folder in folders) else "./dma-core "
+    return f"In DMA's folder, run `pip install {core}{paths}`."
 
 
 @functools.cache

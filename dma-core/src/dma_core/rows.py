@@ -156,7 +156,7 @@ def append_record(path: Path, record: dict[str, Any]) -> None:
 
 def rewrite(path: Path, changed: Mapping[str, Row | None]) -> None:
     """Replace or remove the lines that have these texts, all at once. Others stay as they are, new ones included."""
-    texts = {line: row and dumps(as_json(row)) for line, row in changed.items()}
+    texts = {line: dumps(as_json(row)) if row else None for line, row in changed.items()}
     with locked(path.parent):
         lines = decode(path.read_bytes()).removesuffix("\n").split("\n")
         write_lines(path, (new for line in lines if (new := texts.get(line, line)) is not None))

@@ -22,7 +22,7 @@ from dma_core.files import Append, Change, Copy, Move, Write
 from dma_core.files.journal import Journal, new_request
 from dma_core.files.storage import read_text, write_atomic
 from dma_core.models.protocol import Progress, no_progress
-from dma_core.plugins import FAMILIES, load_plugins
+from dma_core.plugins import FAMILIES, how_to_install, load_plugins
 from dma_core.policy import Policy
 from dma_core.settings import Settings, load_settings
 from dma_core.tools import Call, Effect, Plan, Result, Tool
@@ -56,6 +56,8 @@ class Session:
             self._scratch = tempfile.TemporaryDirectory(prefix="dma-")
             folders = attrs.evolve(folders, state=Path(self._scratch.name))
         self.journal = Journal(folders)
+        self.last_change = ""
+        """The journal's name for the last request that changed files here."""
         self.private_request = ""
         """The last request to forget something, which the line history must not keep."""
         self.reset()
@@ -83,8 +85,9 @@ class Session:
         if name in self.plugins.tools:
             return "" if name in self.tools else "Shell commands are off. Start DMA with --allow-bash to allow them."
         family = next((family for family, names in FAMILIES.items() if name in names.split()), None)
-        install = f"In DMA's folder, run `pip install ./dma-core ./{family}`."
-        return f"I can't do that: it needs {name}, which comes with {family}. {install}" if family else ""
+        return (
+            f"I can't do that: it needs {name}, which comes with {family}. {how_to_install(family)}" if family else ""
+        )
 
     def reset(self) -> None:
         """Start a new conversation."""
@@ -175,6 +178,7 @@ class Session:
                 created = [change.path for change in changes if not change.path.exists()]
                 brought = [c for c in changes if isinstance(c, Copy | Move) and self.policy.is_foreign(c.source)]
                 self.from_downloads += [change.path for change in brought]
+                self.last_change = self._journal_entry
                 try:
                     self.journal.apply(self._journal_entry, changes, self.clock())
                 finally:

@@ -12,7 +12,10 @@ from dma_core.errors import DmaError
 from dma_core.hookspecs import SlashCommand, hookimpl
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from dma_core.agent import Agent
+    from dma_core.events import Event
 
 
 def _help(agent: Agent, _text: str) -> str:
@@ -52,6 +55,18 @@ def _undo(agent: Agent, _text: str) -> str:
     return agent.session.undo()
 
 
+def _good(agent: Agent, _text: str) -> str:
+    from dma_core.learning.commands import good
+
+    return good(agent)
+
+
+def _fix(agent: Agent, text: str) -> Iterator[Event]:
+    from dma_core.learning.commands import fix
+
+    return fix(agent, text)
+
+
 def _reset(agent: Agent, _text: str) -> str:
     agent.session.reset()
     agent.last_steps = []
@@ -70,6 +85,8 @@ def dma_slash_commands() -> list[SlashCommand]:
         SlashCommand("tools", "List the tools", _tools),
         SlashCommand("model", "Show the model; /model NAME switches for this chat", _model),
         SlashCommand("undo", "Revert the last request's file changes", _undo),
+        SlashCommand("good", "Keep the last turn as an example", _good),
+        SlashCommand("fix", "Say or build what the last request should have done, run it, and keep it", _fix),
         SlashCommand("reset", "Start a new conversation", _reset),
         SlashCommand("quit", "Leave", _quit),
     ]

@@ -8,6 +8,7 @@ import attrs
 
 from dma_core import Call, DmaError
 from dma_core.dialects import parse_reply, write_call
+from dma_core.text.wording import unescaped
 
 SCENE = (
     "file folder link pipe memory soul app command man page result wiki web tool taught config env display shell user"
@@ -184,7 +185,3 @@ def _expectation(line: str) -> Fixture:
     except re.error as error:
         raise ValueError(f"{pattern} is not a regular expression: {error}.") from None
     return Fixture(word, subject, pattern)
-
-
-def unescaped(text: str) -> str:
-    return re.sub(r"\\([nt0\\])", lambda found: {"n": "\n", "t": "\t", "0": "\0", "\\": "\\"}[found[1]], text)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from dma_core.events import Approval, Calling, Done, Event, Notice, Step, Text
+from dma_core.events import Approval, Calling, Done, Event, Notice, Question, Step, Text
 from dma_core.text.wording import clip, printable, spelled_out
 
 if TYPE_CHECKING:
@@ -54,6 +54,9 @@ class Display:
                         self._spin(f"Running {printable(call.tool)}")
                     case Approval():
                         event.granted = self._approve(event)
+                    case Question(text):
+                        self._pause()
+                        event.answer = input(f"{printable(text)} ")
                     case Notice(text):
                         self.notice(text)
                     case Step():

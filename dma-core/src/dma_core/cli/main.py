@@ -16,13 +16,18 @@ _BUILT_IN = {
     "ask": ("ask:ask", "Answer one request."),
     "bench": ("bench:bench", "Time the model on this machine."),
     "call": ("call:call", "Run one tool call, with no model."),
+    "completion": ("completion:completion", "Print the script that completes commands in your shell."),
     "doctor": ("doctor:doctor", "Check the set-up, and say how to fix it."),
+    "learn": ("learn:learn", "Teach DMA what your requests mean."),
     "memory": ("memory:memory", "Add to, search, forget, import and export memory."),
     "model": ("model:model", "List, choose and download models."),
     "plugins": ("listings:plugins", "List the plugins."),
     "tools": ("listings:tools", "List the tools."),
     "undo": ("call:undo", "Revert the last request's file changes."),
 }
+_ELSEWHERE = dict.fromkeys(("data", "eval"), ("dma-data",)) | dict.fromkeys(
+    ("train", "deploy"), ("dma-data", "dma-train")
+)
 
 
 class _LazyGroup(click.Group):
@@ -32,24 +37,43 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _BUILT_IN:
             module, name = _BUILT_IN[cmd_name][0].split(":")
-            command = getattr(importlib.import_module(f"dma_core.cli.{module}"), name)
-        elif point := _installed().get(cmd_name):
-            try:
-                command = point.load()
-            except (Exception, SystemExit) as error:  # noqa: BLE001 - the plugin boundary.
-                raise DmaError(f"The command {cmd_name} failed to load: {explain(error)}") from None
-        else:
-            return None
-        if not isinstance(command, click.Command):
-            raise DmaError(
-                f"The plugin that provides {cmd_name} does not give a click command. Update or uninstall it."
-            )
-        return command
+            command: click.Command = getattr(importlib.import_module(f"dma_core.cli.{module}"), name)
+            return command
+        if point := _installed().get(cmd_name):
+            return loaded_command(point)
+        if cmd_name in _ELSEWHERE and not ctx.resilient_parsing:
+            from dma_core.plugins import how_to_install
+
+            needed = _ELSEWHERE[cmd_name]
+            raise click.UsageError(f"`dma {cmd_name}` comes with {needed[-1]}. {how_to_install(*needed)}")
+        return None
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
+        """Complete a command's name without loading every command."""
+        from click.shell_completion import CompletionItem
+
+        names = [CompletionItem(name, help=text) for name, text in _summaries() if name.startswith(incomplete)]
+        return names + click.Command.shell_complete(self, ctx, incomplete)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        rows = {name: f"From {point.dist.name}." for name, point in _installed().items()}
         with formatter.section("Commands"):
-            formatter.write_dl(sorted((rows | {name: text for name, (_, text) in _BUILT_IN.items()}).items()))
+            formatter.write_dl(_summaries())
+
+
+def loaded_command(point: Any) -> click.Command:
+    """Import the command at an entry point."""
+    try:
+        command = point.load()
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - the plugin boundary.
+        raise DmaError(f"The command {point.name} failed to load: {explain(error)}") from None
+    if not isinstance(command, click.Command):
+        raise DmaError(f"The plugin that provides {point.name} does not give a click command. Update or uninstall it.")
+    return command
+
+
+def _summaries() -> list[tuple[str, str]]:
+    rows = {name: f"From {point.dist.name}." for name, point in _installed().items()}
+    return sorted((rows | {name: text for name, (_, text) in _BUILT_IN.items()}).items())
 
 
 def _installed() -> dict[str, Any]:

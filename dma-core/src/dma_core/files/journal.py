@@ -78,6 +78,10 @@ class Journal:
                 record["references"] = [gone, [line for line in new if line not in removed] + added]
                 self._save(self._folder / request, record)
 
+    def is_last(self, request: str) -> bool:
+        """Say whether undo would revert this request."""
+        return [folder.name for folder in self._requests()[-1:]] == [request]
+
     def preview(self) -> str:
         """Say what undo would do, or why it cannot."""
         return "\n".join(self._wording(step) for step in reversed(self._undoable()[1]["steps"]))

@@ -38,14 +38,21 @@ class Example:
     line: str
     """As it stands in the file."""
     calls: tuple[Call, ...]
+    """What serves the request. A follow-up has none, since its words mean nothing alone: it is only trained on."""
 
     @classmethod
     def of(cls, row: rows.Row, line: str = "") -> "Example":
-        return cls(row, line, tuple(call for _, call, result in row.calls() if not result or result.ok))
+        alone = sum(message.role == "user" for message in row.messages) == 1
+        return cls(row, line, tuple(call for _, call, result in row.calls() if alone and (not result or result.ok)))
 
     @property
     def request(self) -> str:
-        return self.row.request
+        return " … ".join(message.content for message in self.row.messages if message.role == "user")
+
+    @property
+    def answer(self) -> str:
+        """The words that the user dictated as the reply, if any."""
+        return self.row.messages[-1].content if self.row.extra.get("verbatim") is True else ""
 
     @property
     def trained(self) -> list[str]:
@@ -54,7 +61,8 @@ class Example:
         return list(map(str, names)) if isinstance(names, list) else []
 
     def outcome(self) -> str:
-        return f"{MORE} ".join(map(write_call, self.calls)) or self.row.messages[-1].content
+        calls = self.calls or [call for _, call, _ in self.row.calls()][-1:]
+        return f"{MORE} ".join(map(write_call, calls)) or self.row.messages[-1].content
 
     def note(self) -> str:
         """Word it for the model."""
@@ -100,7 +108,7 @@ class Examples:
             if example.calls and all(call.tool in tools for call in example.calls)
             if len(example.note()) <= _LONGEST_NOTE
         ]
-        return [options[at] for at in self._matcher.best(request, [(e.request, e.calls) for e in options])]
+        return [options[at] for at in self._matcher.best(request, [example.request for example in options])]
 
     def teach(self, request: str, calls: Sequence[Call], tools: Mapping[str, Tool]) -> Example:
         """Keep a call that has not been run."""
@@ -109,19 +117,24 @@ class Examples:
         call = call_of(*bind(calls[0], tools), calls[0].args)
         return self.keep(rows.Row([Message("user", request.strip()), Message("assistant", call=call)], {"open": True}))
 
-    def keep(self, row: rows.Row) -> Example:
-        """Add an example, in place of any with the same wording."""
+    def check(self, request: str) -> None:
+        """Say why an example for a request cannot be kept, if so."""
         if self._incognito:
             raise DmaError("Nothing is learned in incognito. Start DMA without --incognito for that.")
-        if not wording(row.request) or len(row.request) > LONGEST_REQUEST:
+        if not wording(request) or len(request) > LONGEST_REQUEST:
             raise DmaError(f"An example needs a request of 1 to {LONGEST_REQUEST} characters. Put it in other words.")
+
+    def keep(self, row: rows.Row) -> Example:
+        """Add an example, in place of any with the same wording."""
+        self.check(row.request)
         self.lines()
-        earlier = [example for example in self._every() if wording(example.request) == wording(row.request)]
+        earlier = [other for other in self._every() if wording(other.request) == wording(Example.of(row).request)]
         trained = sorted({name for example in earlier for name in example.trained})
         row = attrs.evolve(row, extra={"skill": "taught", **row.extra, **({"trained": trained} if trained else {})})
-        rows.append_record(self.path, record := rows.as_json(row))
-        if replaced := [example for example in earlier if example.line != rows.dumps(record)]:
-            rows.rewrite(self.path, dict.fromkeys(example.line for example in replaced))
+        if earlier:
+            rows.rewrite(self.path, {example.line: None for example in earlier} | {earlier[-1].line: row})
+        else:
+            rows.append_record(self.path, rows.as_json(row))
         return Example.of(row)
 
     def remove(self, examples: Sequence[Example]) -> None:
@@ -147,7 +160,7 @@ def still_known(examples: Sequence[Example]) -> str:
     """Say what has seen examples that are being removed, and how to get them out of it. "" if nothing has."""
     names = sorted({name for example in examples for name in example.trained})
     return (
-        f"{' and '.join(names)} learned from {'it' if len(examples) == 1 else 'them'}, and may still hold that. "
-        "`dma learn run --fresh` trains anew from the remaining examples, and deletes the earlier learned models. "
-        "Delete any other adapter or bundle yourself."
+        f"Training has seen {'that example' if len(examples) == 1 else 'some of those examples'}, so "
+        f"{' and '.join(names)} may still know the words. `dma learn run --fresh` trains anew from the remaining "
+        "examples, and deletes the earlier learned models. Delete any other adapter or bundle yourself."
     ) * bool(names)

@@ -41,17 +41,17 @@ class Episode:
         self._still_saved = ""
         self.digest = ""
 
-    def consult_examples(self, *, piped: bool) -> Generator[Event, None, Sequence[Call]]:
-        """Give the calls that were taught for this very request. Failing that, similar examples go to the model."""
+    def consult_examples(self, *, piped: bool) -> Generator[Event, None, Example | None]:
+        """Give the example that settles this very request. Failing that, similar examples go to the model."""
         examples = self._session.examples
         try:
-            if (same := examples.same(self._request)) and not (piped and same.calls):
-                yield from [Notice(same.notice())] if same.calls else ()
-                return same.calls
+            if (same := examples.same(self._request)) and (same.calls or same.answer) and not piped:
+                yield Notice(same.notice())
+                return same
             self._offered = examples.similar(self._request, self._session.tools)
         except (DmaError, OSError) as error:
             yield Notice(f"Answering without your examples. {explain(error)}")
-        return ()
+        return None
 
     def example_that_starts(self, call: Call) -> Example | None:
         """Give the example that the model was shown, and has chosen to follow by making this call."""

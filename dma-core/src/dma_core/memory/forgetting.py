@@ -1,7 +1,9 @@
 """Remove something from every file that DMA keeps."""
 
+import contextlib
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +13,7 @@ from dma_core.conversation import Conversation, Turn
 from dma_core.errors import DmaError
 from dma_core.files.paths import shown
 from dma_core.files.storage import PARTIAL, locked, write_atomic
+from dma_core.learning.examples import still_known
 from dma_core.memory import log, soul
 from dma_core.memory.tiers import tier_files, tier_text
 from dma_core.text import counted, stems
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from dma_core.session import Session
 
 _FRAMING = "forget everything know memory memories fact said told remember stuff thing delete erase"
+_STRUCTURE = ("role", "type", "kind", "skill", "trained")
 _CODE = re.compile(r"(?<![\w:.-])(?!(?:19|20)\d\d\b|\d+[a-z]{1,3}\b)(?=[\w-]*\d)\w[\w-]{3,}")
 """A token with a digit that is neither a year nor an amount with its unit."""
 _SECRET = re.compile(
@@ -72,12 +76,14 @@ def plan_forgetting(session: "Session", query: str) -> Plan | Result:
         if path != session.settings.working_memory
     ]
     others = [folders.state / "history.jsonl", session.settings.working_memory, *folders.data.rglob("*.jsonl")]
+    examples = [example for example in session.examples.usable() if _is_match(example.line, matches)]
     conversations = [Conversation(path) for path in Conversation.saved(folders)]
     own_turn = session.conversation.turns[-1:] if session.request else []
     turns = [t.request for c in conversations for t in c.turns if matches.turn(t) and t not in own_turn]
     elsewhere = {
         "saved conversation turn": len(turns),
-        "history or example line": sum(len(_matching(path, matches)) for path in others),
+        "example": len(examples),
+        "history line or other row": sum(len(_matching(path, matches)) for path in others) - len(examples),
         "undo record": session.journal.forget(matches, remove=False),
     }
     also = ", ".join(counted(number, noun) for noun, number in elsewhere.items() if number)
@@ -107,16 +113,30 @@ def plan_forgetting(session: "Session", query: str) -> Plan | Result:
         memory.index.purge()
         if left := [path for path in tiers + others if _matching(path, matches)]:
             return Result.error(f"Some of it is still in {shown(left[0], folders.home)}. Try again.")
-        return Result.done(f"Forgot {counted(len(lines), 'line')} of memory{f', and {also}' if also else ''}.")
+        receipt = f"Forgot {counted(len(lines), 'line')} of memory{f', and {also}' if also else ''}."
+        return Result.done(f"{receipt} {still_known(examples)}".strip())
 
     listed = [f"{shown(path, folders.home)}: {line.strip()}" for path, line in lines]
+    listed += [f"an example: {log.one_line(example.request)} → {example.outcome()[:200]}" for example in examples]
     listed += [f"a conversation turn: {log.one_line(request)[:100]}" for request in turns[:10]]
     return Plan("\n".join(["Forget:", *listed, *([f"In all, also {also}."] if also else [])]), finish)
 
 
 def _is_match(line: str, matches: Callable[[str], bool]) -> bool:
-    """Match a line by its words, and not by its time or tag."""
+    """Match a line by its words, and not by its time, its tag or the keys of its JSON."""
+    if line.startswith("{"):
+        with contextlib.suppress(ValueError, RecursionError):
+            return matches(" ".join(_values(json.loads(line))))
     return not soul.is_frame(line) and any(matches(entry.body) for entry in log.parse(line))
+
+
+def _values(item: object) -> Iterator[str]:
+    if isinstance(item, dict):
+        item = [value for key, value in item.items() if key not in _STRUCTURE]
+    if isinstance(item, list):
+        yield from (text for inner in item for text in _values(inner))
+    elif not isinstance(item, bool):
+        yield str(item)
 
 
 def _matching(path: Path, matches: Callable[[str], bool]) -> list[str]:

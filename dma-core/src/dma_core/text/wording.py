@@ -34,3 +34,8 @@ def printable(text: str) -> str:
 def spelled_out(text: str) -> str:
     """Show control characters as escapes, for approvals, where nothing may be hidden."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def unescaped(text: str) -> str:
+    """Read the escapes with which a person types a line break, a tab, a null or a backslash on one line."""
+    return re.sub(r"\\([nt0\\])", lambda found: {"n": "\n", "t": "\t", "0": "\0", "\\": "\\"}[found[1]], text)

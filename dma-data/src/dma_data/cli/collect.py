@@ -4,12 +4,12 @@ import contextlib
 import itertools
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import click
 
 from dma_core import Call, DmaError, Effect, Session, open_model, rows
-from dma_core.arguments import bind, call_of, schema, signature
+from dma_core.arguments import bind
+from dma_core.building import build_call
 from dma_core.cli.display import Display, say
 from dma_core.cli.startup import open_session
 from dma_core.dialects import parse_reply, write_call
@@ -20,7 +20,6 @@ from dma_core.models.protocol import Model, Prompt
 from dma_core.text import counted, decode
 from dma_data import recording
 from dma_data.cli.inputs import FILE, ask, edited, quiet_session
-from dma_data.scripts import unescaped
 
 _MODEL = click.option("--model", metavar="M", help="Any model that `dma --model` takes.")
 _HELP = "Type a request. /chain runs calls for real, /reset starts anew, /stats counts, Ctrl-D leaves."
@@ -128,15 +127,13 @@ class _Collector:
     def _built(self) -> Call:
         tools = self._session.tools
         say(", ".join(tools))
-        tool = tools[_one_of("Tool:", list(tools))]
-        say(signature(tool))
-        found = schema(tool)
-        given: dict[str, Any] = {}
-        for name in found["properties"]:
-            required = name in found["required"]
-            if (value := input(f"{name}{'' if required else ' (optional)'}: ")) or required:
-                given[name] = unescaped(value)
-        return call_of(*bind(Call(tool.name, given), tools))
+        questions = build_call(tools[_one_of("Tool:", list(tools))])
+        try:
+            while True:
+                self._display.show([next(questions)])
+        except StopIteration as end:
+            call: Call = end.value
+            return call
 
 
 def _one_of(question: str, keys: list[str]) -> str:
