@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from dma_core.errors import DmaError
 from dma_core.files import Query, search
+from dma_core.files.naming import named_files
 from dma_core.files.operations import open_regular
 from dma_core.files.paths import interpret, shown
 from dma_core.policy import is_secret_variable
-from dma_core.text import stems
 from dma_core.text.words import STOP_WORDS, words
 
 if TYPE_CHECKING:
@@ -94,36 +94,26 @@ class Context:
         if path.exists():
             return path
         if path.is_symlink():
-            raise DmaError(f"{self.show(path)} is a link to {self.show(path.resolve())}, which was not found.")
+            raise DmaError(
+                f"{self.show(path)} is a link to {self.show(Path(os.path.realpath(path)))}, which was not found."
+            )
         found = self.candidates(text)
         # A whole file name that is not there is not a description: a similar file may be another one.
         for options in (_named(path.name, found), [] if path.suffix and self.given(path.name) else found):
             if len(options) == 1:
                 return options[0]
-        if meant := self.instead_of(text) or self._within_phrase(text):
-            return meant
+        described = not (path.suffix and self.given(path.name))
+        if described and len(named := self.named_files(text, loosely=True)) == 1:
+            return named[0]
+        *lead, name = text.split() or [""]  # As in "the letter from the bank scan.pdf".
+        if Path(name).suffix and STOP_WORDS & set(words(" ".join(lead))) and len(same := self.namesakes(name)) == 1:
+            return same[0]
         raise self.not_found(text, found)
 
-    def _within_phrase(self, text: str) -> Path | None:
-        """For "the letter from the bank scan.pdf", give the one file with the name at its end."""
-        *lead, name = text.split() or [""]
-        same = self.namesakes(name) if Path(name).suffix and STOP_WORDS & set(words(" ".join(lead))) else []
-        return same[0] if len(same) == 1 else None
-
-    def instead_of(self, text: str) -> Path | None:
-        """For a file name that the model made up from the user's words, give the one file that those words name."""
-        name = Path(text.strip()).name
-        made_up = self.request and name.casefold() not in self.request.casefold()
-        if not made_up or "/" in text.removeprefix("~/") or {"new", "create", "start"} & set(words(self.request)):
-            return None
-        said = set(stems(self.request)) & set(stems(Path(name).stem))
-        named = [
-            path
-            for word in sorted(said)[:4]
-            for path in search(Query.parse(word), self.home, seconds=1).paths
-            if set(stems(path.stem)) <= said and path.is_file() and not path.is_relative_to(self.settings.brain)
-        ]
-        return named[0] if len(set(named)) == 1 and self.may_read(named[0]) else None
+    def named_files(self, text: str, *, loosely: bool = False) -> list[Path]:
+        """Give the files in the home that the request names, and that share a word with a model's text."""
+        found = named_files(text, self.request, self.home, loosely=loosely)
+        return [path for path in found if self.may_read(path) and not path.is_relative_to(self.settings.brain)]
 
     def not_found(self, text: str, candidates: list[Path] | None = None) -> DmaError:
         """Word a miss, with the candidates, or else with what memory knows."""

@@ -4,8 +4,8 @@ import contextlib
 import re
 from pathlib import Path
 
+from dma_core.context import Context
 from dma_core.errors import DmaError
-from dma_core.files import Query, search
 from dma_core.files.paths import interpret, shown
 from dma_core.memory import statements
 from dma_core.session import Session
@@ -22,7 +22,9 @@ def meant(call: Call, session: Session) -> Call:
         match call.tool, call.args:
             case "remember", _ if not session.kept:
                 other = _instead_of_remembering(session.request)
-            case "recall", {"query": str(query)} if session.tuned and not session.memory.recall(query, asked=True):
+            case "forget", _ if session.tuned and statements.only_corrects(session.request):
+                other = Call("remember", {"fact": statements.without_order(session.request)})
+            case "recall", {"query": str(query)} if session.tuned:
                 other = _file_about(query, session)
             case "read_file", {"path": str(path)} if _ADDRESS.fullmatch(path) and path in session.request:
                 first = interpret(path.partition("/")[0], session.settings)
@@ -43,15 +45,11 @@ def _instead_of_remembering(request: str) -> Call | None:
 
 
 def _file_about(query: str, session: Session) -> Call | None:
-    """Give a read of the one file whose name is just that subject."""
+    """Give a read of the one file that is named after that subject."""
     home = session.settings.folders.home
-    if session.memory.recall(session.request) or not stems(query):
+    if not stems(query) or session.memory.recall(query, asked=True) or session.memory.recall(session.request):
         return None
-    files = [
-        path
-        for path in search(Query.parse(query), home, seconds=1).paths
-        if stems(path.stem) == stems(query) and path.is_file() and not path.is_relative_to(session.settings.brain)
-    ]
+    files = Context(session, "").named_files(query, loosely=True)
     return Call("read_file", {"path": shown(files[0], home)}) if len(files) == 1 else None
 
 

@@ -1,6 +1,8 @@
 """search_in_files."""
 
 import contextlib
+import itertools
+import os
 import time
 from pathlib import Path
 
@@ -8,12 +10,14 @@ import attrs
 
 from dma_core import Context, DmaError, Result
 from dma_core.files import Query, search, walk
+from dma_core.files.naming import GENERIC
 from dma_core.text import clip, counted, stems
 from dma_tools_fs.documents import text_lines
 from dma_tools_fs.listing import within_room
 
 SECONDS = 10
 _LARGEST_SEARCHED = 20_000_000
+_LARGEST_GUESSED = 500_000
 
 
 @attrs.frozen
@@ -43,7 +47,7 @@ def lines_with(text: str, top: Path, context: Context, seconds: float) -> tuple[
     """Give the lines in a file or folder that hold a text, if any, and a note of what was not searched."""
     wanted = [word[:-1] if len(word) > 4 else word for word in stems(text)] or [text.casefold()]
     paths = (
-        (Path(e.path) for entries in walk(top) for e in entries if e.name[0] != "." and e.is_file())
+        (Path(e.path) for entries in walk(top) for e in entries if e.name[0] != "." and os.path.isfile(e))
         if top.is_dir()
         else [top]
     )
@@ -65,6 +69,19 @@ def lines_with(text: str, top: Path, context: Context, seconds: float) -> tuple[
     head = f"{text} is in {counted(len({path for _, path, _ in hits}), 'file')}:"
     foreign = any(context.is_foreign(path) for _, path, _ in hits)
     return Result.shown(f"{head}\n{within_room(lines, len(lines))}", foreign=foreign) if hits else None, notes
+
+
+def file_about(subject: str, top: Path, context: Context, *, every_word: bool) -> Path | None:
+    """Give the one small document whose name and text hold the most of a subject's words, or every one of them."""
+    wanted, deadline, counts = set(stems(subject)) - GENERIC, time.monotonic() + 2, {}
+    entries = (entry for some in walk(top) for entry in some if entry.name[0] != "." and os.path.isfile(entry))
+    for path in (Path(e.path) for e in itertools.takewhile(lambda _: time.monotonic() < deadline, entries)):
+        with contextlib.suppress(DmaError, OSError), context.open(path) as file:
+            if path.stat().st_size < _LARGEST_GUESSED and not path.is_relative_to(context.settings.brain):
+                start = " ".join(itertools.islice(text_lines(file, path) or (), 60))[:4000]
+                counts[path] = len(wanted.intersection(stems(f"{path.relative_to(top)} {start}"))) * bool(start)
+    best = [path for path, count in counts.items() if count == max(1, len(wanted) * every_word, *counts.values())]
+    return best[0] if len(best) == 1 else None
 
 
 def _matching(text: str, wanted: list[str], path: Path, context: Context, most: int) -> list[tuple[bool, Path, str]]:

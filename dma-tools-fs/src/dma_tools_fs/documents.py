@@ -4,6 +4,7 @@ import io
 import logging
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -51,7 +52,7 @@ def _pdf(file: BinaryIO, path: Path) -> Iterator[str]:
             yield f"[Only the first {MAX_PAGES} of {len(pages)} pages were read.]"
     except (pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError):
         raise DmaError(f"{path.name} is protected by a password. Open it in a PDF viewer.") from None
-    except (pypdf.errors.PyPdfError, ValueError, LookupError, TypeError, AttributeError):
+    except (pypdf.errors.PyPdfError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise DmaError(f"{path.name} is a damaged PDF. Try opening it in a PDF viewer.") from None
 
 
@@ -61,10 +62,10 @@ def _office(file: BinaryIO, path: Path) -> Iterator[str]:
             body = next(info for info in archive.infolist() if info.filename in _BODIES)
             if body.file_size > MAX_XML:
                 raise DmaError(f"{path.name} is too large a document to read. Open it in its application.")
-            root = ElementTree.fromstring(archive.read(body))
-    except (zipfile.BadZipFile, StopIteration, ElementTree.ParseError, RuntimeError):
+            text = "".join(_texts(ElementTree.fromstring(archive.read(body))))
+    except (zipfile.BadZipFile, StopIteration, ElementTree.ParseError, RuntimeError, zlib.error, EOFError):
         raise DmaError(f"{path.name} is damaged or protected by a password. Open it in its application.") from None
-    yield from filter(str.strip, re.sub(r"\n+\t", " | ", "".join(_texts(root))).splitlines())
+    yield from filter(str.strip, re.sub(r"\n+\t", " | ", text).splitlines())
 
 
 def _texts(element: ElementTree.Element) -> Iterator[str]:

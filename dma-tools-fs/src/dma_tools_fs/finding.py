@@ -1,32 +1,37 @@
 """find_files."""
 
+import contextlib
 import os
 import re
 import shutil
 import subprocess
-from datetime import timedelta
+import time
 from pathlib import Path
 
 import attrs
 
 from dma_core import Context, DmaError, Result
-from dma_core.files import NOISE, NOT_FILES, Found, Query, search
-from dma_core.text import counted, stems
+from dma_core.files import NOISE, NOT_FILES, Found, Query, search, walk
+from dma_core.text import counted, size_text, stems
 from dma_core.text.dates import find_period
 from dma_tools_fs.contents import lines_with
+from dma_tools_fs.duplicates import MEANS_DUPLICATES, duplicates
 from dma_tools_fs.listing import within_room
+from dma_tools_fs.selecting import age_text, of_age
 
 SECONDS = 5
+_CUT_SHORT = "\nThe search was cut short, so there may be more. Name a folder to narrow it."
 _EVERYWHERE = {"everywhere", "anywhere", "system", "computer", "whole system", "all"}
 
 
 @attrs.frozen
 class FindFiles:
-    """Find files by name, type or glob."""
+    """Find files by name, type or glob, or "duplicates"."""
 
     name: str
     folder: str = ""
     days: int = 0
+    larger: str = ""
 
 
 def find_files(args: FindFiles, context: Context) -> Result:
@@ -45,9 +50,14 @@ def find_files(args: FindFiles, context: Context) -> Result:
             folder, days = context.home, max(1, (context.now.date() - period.first).days)
         else:
             folder, note = _nearest_folder(place, context)
+    if MEANS_DUPLICATES.fullmatch(name):
+        return _duplicates(folder, context)
+    if args.larger:
+        return _large(query, folder, args.larger, days, context)
     found = _search(query, folder, context)
     described = [] if place or query.glob else context.memory.references.resolve(name)
-    if not (found.paths or described or place or query.kinds or context.memory.relevant(name)):
+    remembered = "" if found.paths or described else context.memory.relevant(name)
+    if not (found.paths or described or place or query.kinds or remembered):
         # Nobody asked for the system's files, so among their thousands only the very name counts.
         folder, found = Path("/"), _search(query, Path("/"), context)
         named = [path for path in found.paths if query.glob or query.text in (path.name.lower(), path.stem.lower())]
@@ -55,17 +65,15 @@ def find_files(args: FindFiles, context: Context) -> Result:
     paths = [path for path in dict.fromkeys(described + found.paths) if name[:1] == "." or path.name[:1] != "."]
     where = "on this computer" if folder == Path("/") else f"in {context.show(folder)}"
     if days:
-        limit = (context.now - timedelta(min(abs(days), 36500))).timestamp()
-        within = [path for path in paths if (path.lstat().st_mtime >= limit) == (days > 0)]
+        within = of_age(paths, days, context)
         span = f", {'not ' * (days < 0)}changed in the last {counted(abs(days), 'day')}"
         the_models_idea = days > 0 and context.request and not find_period(context.request, context.now.date())
         if paths and not within and the_models_idea:
             note += f"No file matches {name} {where}{span}. At other times, "
         else:
             paths, where = within, where + span
-    cut = "" if found.complete else "\nThe search was cut short, so there may be more. Name a folder to narrow it."
+    cut = _CUT_SHORT * (not found.complete)
     if not paths:
-        remembered = context.memory.relevant(name)
         top = folder if place else context.home
         inside = None if remembered or not query.words else _inside(name, top, context)
         if inside:
@@ -76,6 +84,46 @@ def find_files(args: FindFiles, context: Context) -> Result:
     lines = [context.show(path) + "/" * path.is_dir() for path in paths[:30]]
     return Result.shown(
         f"{note}{counted(len(paths), 'match', 'matches')} {where}:\n{within_room(lines, len(paths))}{cut}"
+    )
+
+
+def _files_under(folder: Path, *, hidden: bool) -> tuple[list[os.DirEntry[str]], bool]:
+    deadline, files = time.monotonic() + SECONDS, []
+    for entries in walk(folder, hidden=hidden):
+        files += [e for e in entries if e.is_file(follow_symlinks=False) and (hidden or e.name[0] != ".")]
+        if time.monotonic() > deadline:
+            return files, False
+    return files, True
+
+
+def _duplicates(folder: Path, context: Context) -> Result:
+    files, walked = _files_under(folder, hidden=False)
+    groups, compared = duplicates((Path(file.path) for file in files), context)
+    where, cut = context.show(folder), _CUT_SHORT * (not (walked and compared))
+    if not groups:
+        return Result.shown(f"No two files in {where} have the same contents.{cut}")
+    lines = [" = ".join(context.show(path.relative_to(folder)) for path in group[:4]) for group in groups]
+    spare = size_text(sum(group[0].stat().st_size * (len(group) - 1) for group in groups))
+    head = f"{counted(len(groups), 'set')} of identical files in {where}; the spare copies take {spare}:"
+    return Result.shown(f"{head}\n{within_room(lines, len(lines))}{cut}")
+
+
+def _large(query: Query, folder: Path, larger: str, days: int, context: Context) -> Result:
+    if not (size := re.fullmatch(r"\W*(\d{1,12}(?:\.\d+)?) ?([kmgt]?)[a-z]*", larger.lower())):
+        raise DmaError(f"{larger[:40]} is not a size. Give one like 500 MB.")
+    least, sizes = float(size[1]) * 1000 ** " kmgt".index(size[2] or " "), {}
+    files, complete = _files_under(folder, hidden=not context.settings.rehearsal)
+    for file in files:
+        with contextlib.suppress(OSError):
+            if file.stat().st_size > least and query.score(file.path[len(str(folder)) :]):
+                sizes[Path(file.path)] = file.stat().st_size
+    paths = sorted(of_age(list(sizes), days, context) if days else sizes, key=lambda path: (-sizes[path], path))
+    lines = [f"{context.show(path)} ({size_text(sizes[path])})" for path in paths[:30]]
+    head = (
+        f"{counted(len(paths), 'file')} over {size_text(least)} in {context.show(folder)}{age_text(days) * bool(days)}"
+    )
+    return Result.shown(
+        (f"{head}:\n{within_room(lines, len(paths))}" if paths else f"{head}.") + _CUT_SHORT * (not complete)
     )
 
 

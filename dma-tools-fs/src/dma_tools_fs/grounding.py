@@ -6,21 +6,10 @@ import re
 from pathlib import Path
 
 from dma_core import Context
-from dma_core.files import Query
-from dma_core.text import stems
+from dma_core.text.words import words
 
 _LONGEST_REQUEST = 2000
 _PLACE = re.compile(r"^(?:my |the |[A-Z])|/| folder$")
-
-
-def unasked(text: str, context: Context) -> str:
-    """Give a reason to ask first if no word of a tuned model's name or glob comes from the conversation."""
-    name = Path(text.strip()).name
-    parts = re.findall(r"[^\W_]+", name.casefold() if "*" in name else Path(name).stem.casefold())
-    endings = {ending[1:] for _, kind in Query.parse(context.request.replace("?", " ")).kinds for ending in kind}
-    asked = set(stems(context.request))
-    named = not parts or any(context.given(part) or part in endings or asked & set(stems(part)) for part in parts)
-    return "" if named or not context.copies_names else f"Neither you nor a result named {name}."
 
 
 def as_typed(content: str, context: Context) -> str:
@@ -59,16 +48,30 @@ def new_path(text: str, context: Context) -> Path:
 
 def spoken_file(text: str, context: Context) -> Path | None:
     """For a name without an ending, give the only file that fits it and whose whole name is in the request."""
-    path, asked = context.path(text), set(stems(context.request))
-    if path.suffix:
-        return None
-    files = [
-        file
-        for file in context.candidates(text)
-        if file.is_file() and stems(file.stem) and set(stems(file.stem)) <= asked
-        if is_unplaced(text, context) or file.parent == path.parent
-    ]
+    path = context.path(text)
+    files = [] if path.suffix else [file for file in context.named_files(text) if file in context.candidates(text)]
+    files = [file for file in files if is_unplaced(text, context) or file.parent == path.parent]
     return files[0] if len(files) == 1 else None
+
+
+def made_up_file(text: str, context: Context) -> Path | None:
+    """For a file name that the model made up from the user's words, give the one file that those words name."""
+    made_up = context.request and Path(text.strip()).name.casefold() not in context.request.casefold()
+    if not made_up or "/" in text.removeprefix("~/") or {"new", "create", "start"} & set(words(context.request)):
+        return None
+    return files[0] if len(files := context.named_files(text)) == 1 else None
+
+
+def as_given(target: str, context: Context) -> str:
+    """Put a path that the user typed in place of a target that a tuned model spun out of it, or gave a star."""
+    if not context.copies_names or context.given(target.rstrip("/")) or Path(target).name[:1] == "*":
+        return target
+    own = target.casefold().removeprefix("~/").rstrip("*")
+    for typed in reversed([path.rstrip(".,;:!?/") for path in re.findall(r"[^\s\"']*\w/\w[^\s\"']*", context.request)]):
+        plain = typed.casefold().removeprefix("~/")
+        if Path(plain).parent == Path(own).parent and (own.startswith(f"{plain} ") or plain in (own, f"{own}s")):
+            return str(typed)
+    return target.rstrip("*")
 
 
 def clause_with(text: str, request: str) -> str:

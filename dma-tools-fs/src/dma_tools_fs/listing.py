@@ -1,6 +1,7 @@
 """list_folder."""
 
 import contextlib
+import heapq
 import os
 import time
 from datetime import datetime
@@ -15,6 +16,8 @@ from dma_core.text import counted, size_text
 
 SECONDS = 5
 _ROOM = 520
+_DEEP = 3
+"""How many of the largest files inside the subfolders are named."""
 _OWN = (".local", ".config", "brain")
 """In a rehearsal these hold the scratch run's own bookkeeping, whose size varies."""
 
@@ -48,22 +51,25 @@ def list_folder(args: ListFolder, context: Context) -> Result:
     hidden = f" and {len(everything) - len(entries)} hidden" * (len(everything) > len(entries))
     if not entries:
         return Result.shown(f"{name} has only {len(everything)} hidden items." if hidden else f"{name} is empty.")
-    sizes = {entry.name: entry.stat(follow_symlinks=False).st_size for entry in entries if not entry.is_dir()}
+    sizes = {entry.name: entry.stat(follow_symlinks=False).st_size for entry in entries if not _is_folder(entry)}
     files, complete = len(sizes), True
+    largest: list[tuple[int, str]] = []
     if args.sort == "size":
-        complete = _add_folder_sizes(sizes, [entry for entry in entries if entry.is_dir(follow_symlinks=False)])
+        complete = _add_folder_sizes(sizes, largest, [e for e in entries if e.is_dir(follow_symlinks=False)])
         entries.sort(key=lambda entry: (-sizes.get(entry.name, 0), entry.name))
     elif args.sort == "age":
         entries.sort(key=lambda entry: (-entry.stat(follow_symlinks=False).st_mtime, entry.name))
     else:
-        entries.sort(key=lambda entry: (not entry.is_dir(), entry.name.casefold()))
+        entries.sort(key=lambda entry: (not _is_folder(entry), entry.name.casefold()))
 
     def line(entry: os.DirEntry[str]) -> str:
         details = [size_text(sizes[entry.name])] if entry.name in sizes else []
         if args.sort == "age":
             changed = datetime.fromtimestamp(entry.stat(follow_symlinks=False).st_mtime)
             details.append(f"{min(changed, context.now) if rehearsal else changed:%Y-%m-%d}")
-        return context.show(Path(entry.name)) + "/" * entry.is_dir() + (f" ({', '.join(details)})" if details else "")
+        return (
+            context.show(Path(entry.name)) + "/" * _is_folder(entry) + (f" ({', '.join(details)})" if details else "")
+        )
 
     order = {"name": "", "size": ", largest first", "age": ", newest first"}[args.sort]
     total = f"{'' if complete else 'at least '}{size_text(sum(sizes.values()))}"
@@ -77,6 +83,9 @@ def list_folder(args: ListFolder, context: Context) -> Result:
     listed = within_room([line(entry) for entry in entries[:50]], len(entries))
     if order and not listed.endswith(line(entries[-1])):  # The oldest and the smallest are asked for too.
         listed += f", down to {line(entries[-1])}"
+    notable = max(1e6, sum(sizes.values()) / 20)
+    if deep := [f"{context.show(Path(p))} ({size_text(n)})" for n, p in sorted(largest, reverse=True) if n > notable]:
+        listed += f"\nThe largest files further down: {', '.join(deep)}"
     return Result.shown(f"{name} has {summary}{order}:\n{listed}{cut}")
 
 
@@ -88,7 +97,7 @@ def within_room(lines: list[str], total: int) -> str:
     return "\n".join(lines[:kept] + [f"… and {total - kept:,} more"] * (total > kept))
 
 
-def _add_folder_sizes(sizes: dict[str, int], folders: list[os.DirEntry[str]]) -> bool:
+def _add_folder_sizes(sizes: dict[str, int], largest: list[tuple[int, str]], folders: list[os.DirEntry[str]]) -> bool:
     """Count all folders in turns, so that a huge one cannot use up the others' time. Returns whether it finished."""
     deadline = time.monotonic() + SECONDS
     walks = {folder.name: walk(Path(folder.path), hidden=True) for folder in folders}
@@ -100,5 +109,11 @@ def _add_folder_sizes(sizes: dict[str, int], folders: list[os.DirEntry[str]]) ->
                 del walks[name]
             for entry in entries or ():
                 with contextlib.suppress(OSError):
-                    sizes[name] += 0 if entry.is_dir() else entry.stat(follow_symlinks=False).st_size
+                    sizes[name] += (size := 0 if _is_folder(entry) else entry.stat(follow_symlinks=False).st_size)
+                    (heapq.heappush if len(largest) < _DEEP else heapq.heappushpop)(largest, (size, entry.path))
     return not walks
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    """A link that loops is none."""
+    return entry.is_dir(follow_symlinks=False) or (entry.is_symlink() and os.path.isdir(entry))

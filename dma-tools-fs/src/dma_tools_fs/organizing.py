@@ -1,22 +1,19 @@
 """make_folder, copy, move, trash and undo."""
 
-import fnmatch
-import glob
 import os
-import re
 from collections import Counter
 from pathlib import Path
+from typing import Literal
 
 import attrs
 
 from dma_core import Context, DmaError, Plan, Result
-from dma_core.files import Change, Copy, MakeFolder, Move, Query, Trash
+from dma_core.files import Change, Copy, MakeFolder, Move, Trash
 from dma_core.text import counted
-from dma_tools_fs.grounding import clause_with, existing_folder, is_unplaced, new_path, spoken_file, unasked
-
-_RENAMING = re.compile(r"\brenam", re.IGNORECASE)
-_CREATING = re.compile(r"\b(?:new|make|create|called|named)\b", re.IGNORECASE)
-_GATHERING = re.compile(r"\b(?:into|folder|directory)\b", re.IGNORECASE)
+from dma_tools_fs.doubts import not_to_be_trashed, not_to_be_undone, unasked, unlimited
+from dma_tools_fs.grounding import as_given, new_path
+from dma_tools_fs.placing import destinations, subfolder
+from dma_tools_fs.selecting import is_glob, loose_files, selected
 
 
 @attrs.frozen
@@ -36,10 +33,12 @@ class CopyFiles:
 
 @attrs.frozen
 class MoveFiles:
-    """Move or rename files."""
+    """Move or rename files, or sort them into subfolders."""
 
     source: str
     target: str
+    days: int = 0
+    by: Literal["type", "month", "year"] | None = None
 
 
 @attrs.frozen
@@ -47,6 +46,7 @@ class TrashFiles:
     """Delete files."""
 
     path: str
+    days: int = 0
 
 
 @attrs.frozen
@@ -70,37 +70,58 @@ def make_folder(args: NewFolder, context: Context) -> Plan | Result:
 
 
 def copy(args: CopyFiles, context: Context) -> Plan:
-    return _transfer(Copy, args.source, args.target, context)
+    return _transfer(Copy, _pairs(args.source, args.target, 0, context), unasked(args.source, context), context)
 
 
 def move(args: MoveFiles, context: Context) -> Plan:
-    return _transfer(Move, args.source, args.target, context)
+    warning = unasked(args.source, context) or unlimited(args.days, args.source, context)
+    if not args.by:
+        return _transfer(Move, _pairs(args.source, args.target, args.days, context), warning, context)
+    paths = selected(args.source, context, args.days)
+    paths = loose_files(paths[0]) if len(paths) == 1 and paths[0].is_dir() and not is_glob(args.source) else paths
+    if not (files := list(filter(os.path.isfile, paths))):
+        raise DmaError(f"There are no loose files in {args.source} to sort.")
+    top = context.path(as_given(args.target, context))
+    pairs = {file: top / subfolder(file, args.by) / file.name for file in files}
+    plan = _transfer(Move, pairs, warning, context)
+    counts = Counter(new.parent.name for new in pairs.values())
+    folders = ", ".join(f"{name} ({count})" for name, count in sorted(counts.items()))
+    receipt = f"Sorted {counted(len(pairs), 'file')} into folders in {context.show(top)}: {folders}."
+    return attrs.evolve(plan, finish=lambda: _observed(plan.finish().ok, receipt))
 
 
 def trash(args: TrashFiles, context: Context) -> Plan:
-    paths = _sources(args.path, context)
+    paths = selected(args.path, context, args.days)
     receipt = f"Moved {_named(paths, context)} to the trash."
     summary = "\n".join(["Move to the trash:", *map(context.show, paths)])
     named = context.path(args.path)
     found_by_glob = "/" not in args.path and paths[0].parent != named.parent
-    by_description = found_by_glob if _is_glob(args.path) else paths[0].name.casefold() != named.name.casefold()
+    by_description = found_by_glob if is_glob(args.path) else paths[0].name.casefold() != named.name.casefold()
+    doubts = (
+        "These files were chosen by a description." * by_description,
+        unasked(args.path, context),
+        unlimited(args.days, args.path, context),
+        not_to_be_trashed(args.path, paths, context),
+    )
     return Plan(
         summary,
         lambda: _observed(not any(map(os.path.lexists, paths)), receipt),
         tuple(map(Trash, paths)),
-        warning="These files were chosen by a description." if by_description else unasked(args.path, context),
+        warning=next(filter(None, doubts), ""),
     )
 
 
 def undo(_args: Undo, context: Context) -> Plan:
-    return Plan(f"Undo:\n{context.session.journal.preview()}", lambda: Result.done(context.session.undo()))
+    summary = f"Undo:\n{context.session.journal.preview()}"
+    return Plan(summary, lambda: Result.done(context.session.undo()), warning=not_to_be_undone(context))
 
 
-def _transfer(kind: type[Copy | Move], source: str, target: str, context: Context) -> Plan:
-    sources = _sources(source, context)
-    pairs = _destinations(
-        sources, target, context, by_glob=not os.path.lexists(context.path(source)) and _is_glob(source)
-    )
+def _pairs(source: str, target: str, days: int, context: Context) -> dict[Path, Path]:
+    several = bool(days) or (is_glob(source) and not os.path.lexists(context.path(source)))
+    return destinations(selected(source, context, days), as_given(target, context), context, by_glob=several)
+
+
+def _transfer(kind: type[Copy | Move], pairs: dict[Path, Path], warning: str, context: Context) -> Plan:
     changes: list[Change] = []
     arrivals = Counter(pairs.values())
     for old, new in pairs.items():
@@ -132,101 +153,7 @@ def _transfer(kind: type[Copy | Move], source: str, target: str, context: Contex
         f"{context.show(old)} → {context.show(new)}{' (replaces it)' * os.path.lexists(new)}"
         for old, new in pairs.items()
     ]
-    return Plan("\n".join([f"{verb}:", *lines]), finish, tuple(changes), warning=unasked(source, context))
-
-
-def _sources(text: str, context: Context) -> list[Path]:
-    """Give what a path or glob names exactly, or the only file with that very name. Never a merely similar one."""
-    path = context.path(text)
-    if os.path.lexists(path):
-        return [path]
-    if _is_glob(text):
-        # Brackets in a folder's name are far more common than a class of characters there.
-        parents = glob.glob(str(path.parent).replace("[", "[[]"), recursive=True)
-        folders = [path.parent] if path.parent.is_dir() else sorted(map(Path, parents))
-        pattern = path.name.casefold()
-        matches = [
-            entry
-            for folder in folders
-            if folder.is_dir()
-            for entry in sorted(folder.iterdir())
-            if fnmatch.fnmatchcase(entry.name.casefold(), pattern) and (entry.name[0] != "." or pattern[0] == ".")
-        ]
-        if not matches and "/" not in text and re.search(r"\w{3}", path.stem):  # A subject, and no folder.
-            found = sorted(context.candidates(text))
-            matches = found if len({file.parent for file in found}) == 1 else []
-            matches = [file for file in matches if fnmatch.fnmatchcase(file.name.casefold(), pattern)]
-        if not matches:
-            raise DmaError(f"Nothing matches {context.show(path)}, so nothing was changed. List the folder to check.")
-        chosen = set(matches)
-        return [match for match in matches if chosen.isdisjoint(match.parents)]
-    namesakes = context.namesakes(text) if is_unplaced(text, context) else []
-    same = [found for found in namesakes if found.name.casefold() == path.name.casefold()]
-    if len(same) == 1:
-        return same
-    if not same and (group := _group(path, text)):
-        return group
-    if not same and (spoken := spoken_file(text, context)):
-        return [spoken]
-    raise context.not_found(text)
-
-
-def _group(path: Path, text: str) -> list[Path]:
-    """Give the files that a plural stands for in a named folder, as in "Desktop/screenshots"."""
-    if "/" not in text.strip("~/") or not re.fullmatch(r"[^.]{2,}[^s]s", path.name) or not path.parent.is_dir():
-        return []
-    query = Query.parse(path.name)
-    return [
-        file
-        for file in sorted(path.parent.iterdir())
-        if file.is_file() and file.name[0] != "." and query.score(file.name)
-    ]
-
-
-def _destinations(sources: list[Path], text: str, context: Context, *, by_glob: bool) -> dict[Path, Path]:
-    target, first = context.path(text), sources[0]
-    name = text.strip().strip("\"'").rstrip("/").rpartition("/")[2]
-    bare = "/" not in text.strip().rstrip("/") and not text.strip().startswith("~")
-    if name.startswith("*."):  # "*.jpeg" to "*.jpg"
-        return {old: (old.parent if bare else target.parent) / (old.stem + name[1:]) for old in sources}
-    if name == "*":
-        target = target.parent
-    elif target == first and name != first.name:  # Only the letter case changes.
-        return {first: first.with_name(name)}
-    # A bare word can be a new name or a folder, and only the request tells which.
-    job = clause_with(name, context.request) if target.is_dir() else context.request
-    renames = bare and len(sources) == 1 and bool(_RENAMING.search(job))
-    gathers = first.is_file() and not (renames or target.suffix) and bool(_GATHERING.search(context.request))
-    as_folder = text.strip().endswith("/") or name == "*" or gathers
-    if not target.is_dir() and bare and (first.parent / name).is_dir():
-        target = first.parent / name
-    elif first.is_file() and not (renames or target.suffix or _CREATING.search(context.request)):
-        target = existing_folder(text, context) or target
-    if target.is_dir() and not (renames and first.is_file() and target.name != name):
-        return {old: target / old.name for old in sources if old != target or len(sources) == 1}
-    if len(sources) > 1 and (target.suffix[1:].isalpha() or target.exists()) and not as_folder:
-        raise DmaError(
-            f"Nothing was changed: {len(sources)} files cannot all become {target.name}. Name a folder instead."
-        )
-    if (
-        len(sources) > 1
-        or as_folder
-        or (by_glob and not target.suffix)
-        or (not bare and first.suffix and not target.suffix and not _is_file_name(name, context))
-    ):
-        return {old: target / old.name for old in sources}
-    if bare:  # A new name stays beside the old one, and keeps its ending.
-        return {first: first.with_name(name + first.suffix * (first.is_file() and "." not in name))}
-    return {first: target}
-
-
-def _is_file_name(name: str, context: Context) -> bool:
-    """Say whether a name without an ending is still a file's, as README and Makefile are."""
-    return name.isupper() or name.endswith("file") or bool(_RENAMING.search(context.request))
-
-
-def _is_glob(text: str) -> bool:
-    return any(mark in text for mark in "*?")
+    return Plan("\n".join([f"{verb}:", *lines]), finish, tuple(changes), warning=warning)
 
 
 def _named(paths: list[Path], context: Context) -> str:

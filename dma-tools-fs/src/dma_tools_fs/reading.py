@@ -6,18 +6,22 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterator
+from pathlib import Path
 from typing import BinaryIO, Literal
 
 import attrs
 
-from dma_core import Context, Result
-from dma_core.text import detect_encoding, excerpt, size_text
+from dma_core import Context, DmaError, Result
+from dma_core.text import detect_encoding, excerpt, size_text, stems
+from dma_core.text.words import words
+from dma_tools_fs.contents import file_about
 from dma_tools_fs.documents import DOCUMENTS, plain_lines, text_lines
 from dma_tools_fs.listing import ListFolder, list_folder
 
 SIZE = 700
 SCANNED = 16_000_000
 """Of a larger text file, only half of this at each end is searched."""
+_OF_A_FOLDER = "folder directory read show list files contents inside see look"
 _ENDS = re.compile(
     r"\b(?:(?P<end>end|tail|bottom|(?:last|final|latest) (?P<n>\d+ )?(?:few )?(?:lines?|entry|entries))|"
     r"(?:start|beginning|top) of|first (?P<m>\d+ )?(?:few )?lines?)\b(?! date| time| of the (?:month|year|"
@@ -35,7 +39,7 @@ class ReadFile:
 
 
 def read_file(args: ReadFile, context: Context) -> Result:
-    path = context.locate(args.path)
+    path = _located(args.path, context)
     name, foreign = context.show(path), context.is_foreign(path)
     if path.is_dir():
         return list_folder(ListFolder(str(path)), context)
@@ -64,6 +68,20 @@ def read_file(args: ReadFile, context: Context) -> Result:
         scanned = " It may be a scan." if path.suffix.lower() == ".pdf" else ""
         return Result.shown(f"{name} has no text in it.{scanned}" if size else f"{name} is empty.")
     return Result.found(f"{name}{_left_out(text, size, huge)}:\n{text}", foreign=foreign)
+
+
+def _located(text: str, context: Context) -> Path:
+    """Find the file. Failing its name, a description is looked for in the files' text, as is a question to a folder."""
+    try:
+        path = context.locate(text)
+    except DmaError:
+        described = context.request and "/" not in text and not Path(text).suffix and len(stems(text)) > 1
+        if described and (about := file_about(text, context.home, context, every_word=True)):
+            return about
+        raise
+    question = " ".join(set(words(context.request)) - set(words(f"{text} {_OF_A_FOLDER}")))
+    asks = path.is_dir() and path != context.home and len(stems(question)) > 1
+    return (asks and file_about(question, path, context, every_word=False)) or path
 
 
 def _left_out(text: str, size: int, huge: bool) -> str:

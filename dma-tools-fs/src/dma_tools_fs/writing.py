@@ -11,10 +11,13 @@ from dma_core import Context, DmaError, Plan, Result
 from dma_core.files import Append, Write
 from dma_core.text import clip, counted, detect_encoding
 from dma_tools_fs.documents import DOCUMENTS
-from dma_tools_fs.grounding import as_typed, is_unplaced, new_path, spoken_file, unasked
+from dma_tools_fs.doubts import unasked, unrelated
+from dma_tools_fs.grounding import as_typed, is_unplaced, made_up_file, new_path, spoken_file
 from dma_tools_fs.organizing import MoveFiles, move
+from dma_tools_fs.replacing import replaced
 
 MAX_EDITED = 50_000_000
+_ADDED_MEANWHILE = 65536
 _WRITING = re.compile(
     r"\b(?:new|create|make|start|save|called|named|\w*write|replace|only|just|instead|fresh)\b", re.IGNORECASE
 )
@@ -65,26 +68,25 @@ class _Style:
 
 
 def write_file(args: WriteFile, context: Context) -> Plan:
-    args = attrs.evolve(args, content=as_typed(args.content, context))
     path = _creatable(args.path, context)
     may_add = context.copies_names and path.suffix and args.content.strip() and not _WRITING.search(context.request)
     if may_add and not (path.exists() or "/" in args.path) and any(map(Path.is_file, context.namesakes(args.path))):
         return append_file(AppendFile(args.path, args.content), context)  # Nobody asked for a second of that name.
-    style = _style(path, context)
+    args, style = attrs.evolve(args, content=as_typed(args.content, context)), _style(path, context)
     data = style.encode(style.mark + args.content, path)
     summary = f"Write {context.show(path)}:\n{args.content}"
     if path.is_file() and 0 < path.stat().st_size < 100_000:
         old = _read(path, context).decode(style.encoding, "replace").removeprefix("\ufeff")
         summary = f"Overwrite {context.show(path)}:\n{_difference(old, args.content)}"
 
-    replaced = ", in place of its old text" * (path.is_file() and path.stat().st_size > 0)
+    instead = ", in place of its old text" * (path.is_file() and path.stat().st_size > 0)
 
     def finish() -> Result:
         lines = len(args.content.splitlines())
         wrote = (
-            f"Wrote {counted(lines, 'line')} to {context.show(path)}{replaced}."
+            f"Wrote {counted(lines, 'line')} to {context.show(path)}{instead}."
             if lines
-            else f"Wrote the empty file {context.show(path)}{replaced}."
+            else f"Wrote the empty file {context.show(path)}{instead}."
         )
         return _confirmed(path, data, wrote, context)
 
@@ -117,34 +119,23 @@ def edit_file(args: EditFile, context: Context) -> Plan:
         raise DmaError(f"{name} is over 50 MB, which is too large to edit. Use an editor or sed.")
     # Bytes that do not decode, and mixed line ends, stay as they are.
     errors = "surrogateescape" if "utf-16" not in style.encoding and "utf-32" not in style.encoding else "surrogatepass"
-    old = _read(path, context).decode(style.encoding, errors)
-    wanted = re.escape(args.old).replace("\\\n", r"\r?\n")
-    whole_words = rf"(?<!\w)(?<!\d[.,](?=\d)){wanted}(?!\w|(?<=\d)[.,]\d)"
-    # Removing all of a line removes the line, and then leaves the same words in other lines alone.
-    whole_lines = [] if args.new else [rf"(?m:^)[ \t]*(?:[-*] )?{wanted}[ \t]*(?:\r?\n|\Z)"]
-    replacement = style.encode(args.new, path).decode(style.encoding)
-    for pattern in (*whole_lines, whole_words, f"(?i:{whole_words})", wanted):
-        new, count = re.subn(pattern, lambda _: replacement, old)
-        if count:
-            break
-    else:
+    before = _read(path, context)
+    old = before.decode(style.encoding, errors)
+    edit = replaced(old, args.old, style.encode(args.new, path).decode(style.encoding), context.request)
+    if edit is None:
         near = difflib.get_close_matches(args.old, old[:200_000].splitlines(), n=1, cutoff=0.4)
         hint = (
             f'The nearest line is "{clip(near[0], 80)}".' if near and not context.is_foreign(path) else "Read it first."
         )
         raise DmaError(f'"{clip(args.old, 60)}" is not in {name}, so nothing was changed. {hint}')
-    data = new.encode(style.encoding, errors)
-    change = (
-        f'Replaced "{clip(args.old, 40)}" with "{clip(args.new, 40)}" in'
-        if args.new
-        else f'Removed "{clip(args.old, 40)}" from'
-    )
-    receipt = f"{change} {name}{f' ({count} times)' if count > 1 else ''}."
-    inside = pattern == wanted and args.old.isalnum() and args.old.isascii()
-    warning = "It changes parts of longer words." if inside else unasked(args.new.replace("/", " "), context)
-    summary = f"Edit {name}:\n{_difference(old, new)}"
+    data = edit.text.encode(style.encoding, errors)
+    receipt = f"{edit.wording} {name}{f' ({edit.count} times)' if edit.count > 1 else ''}."
+    doubt = unasked(args.new.replace("/", " "), context) or unrelated([args.old, args.new], context)
     return Plan(
-        summary, lambda: _confirmed(path, data, receipt, context), (Write(path, data, edit=True),), warning=warning
+        f"Edit {name}:\n{_difference(old, edit.text)}",
+        lambda: _confirmed(path, data, receipt, context),
+        (Write(path, data, edit=True, replaces=before),),
+        warning="It changes parts of longer words." if edit.inside_words else doubt,
     )
 
 
@@ -170,7 +161,7 @@ def _existing(text: str, context: Context) -> Path | None:
         ]
     if len(same) > 1:
         raise context.not_found(text, same)
-    return same[0] if same else context.instead_of(text) or spoken_file(text, context)
+    return same[0] if same else made_up_file(text, context) or spoken_file(text, context)
 
 
 def _creatable(text: str, context: Context) -> Path:
@@ -212,7 +203,7 @@ def _difference(old: str, new: str) -> str:
 
 def _confirmed(path: Path, data: bytes, receipt: str, context: Context) -> Result:
     with context.open(path) as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - len(data)))
-        if file.read() != data:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - len(data) - _ADDED_MEANWHILE))
+        if data not in file.read():
             return Result.error(f"Another program changed {context.show(path)} as it was written. Read it to check.")
     return Result.done(receipt)

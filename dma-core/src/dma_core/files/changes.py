@@ -13,6 +13,8 @@ class Write:
     data: bytes
     edit: bool = False
     """The new data is the old with a small part changed, so it does not count as overwriting."""
+    replaces: bytes | None = attrs.field(default=None, kw_only=True, repr=False)
+    """What the file held when the data was worked out from it. If it no longer does, nothing is written."""
 
 
 @attrs.frozen

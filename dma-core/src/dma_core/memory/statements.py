@@ -159,6 +159,12 @@ def asks_to_forget(request: str) -> bool:
     return bool(_FORGETTING.search(request))
 
 
+def only_corrects(request: str) -> bool:
+    """Say whether a request says how something is now, and has no word of erasing."""
+    erases = re.search(r"forg[eo]t|eras|delet|remov|wipe|drop|scrap|rid\b|memory|stop|clear", request, re.IGNORECASE)
+    return not (erases or is_question(request)) and bool(re.search(r"\b(?:is|are)\b.*\bnow\b", request, re.IGNORECASE))
+
+
 def asks_about_user(request: str) -> bool:
     """Say whether a question asks for a fact of the user's own, which a model cannot know by itself."""
     return asks_for_profile(request) or bool(
