@@ -1,4 +1,4 @@
-"""Rows a second of `dma train` against a plain padded peft and Trainer run, on the same examples and base."""
+"""Rows a second of `dma train` against a plain padded peft and Trainer run, on the same samples and base."""
 
 import argparse
 import random
@@ -15,18 +15,18 @@ from dma_core.models.manifest import Manifest
 from dma_core.models.protocol import no_progress
 from dma_core.rows import read_rows
 from dma_train import adapters, hardware
-from dma_train.examples import Example, examples
 from dma_train.learner import Learner, Team
 from dma_train.recipe import Recipe
+from dma_train.samples import Sample, samples
 
 
-def padded(batch: list[Example]) -> dict[str, torch.Tensor]:
+def padded(batch: list[Sample]) -> dict[str, torch.Tensor]:
     def rows(values, fill):
         return torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, values)), batch_first=True, padding_value=fill)
 
     return {
-        "input_ids": rows([example.tokens for example in batch], 0),
-        "attention_mask": rows([[1] * len(example.tokens) for example in batch], 0),
+        "input_ids": rows([sample.tokens for sample in batch], 0),
+        "attention_mask": rows([[1] * len(sample.tokens) for sample in batch], 0),
         "labels": rows([[t if w else -100 for t, w in zip(e.tokens, e.weights, strict=True)] for e in batch], -100),
     }
 
@@ -44,7 +44,7 @@ def gradient(model) -> torch.Tensor:
     return torch.cat([weight.grad.flatten() for weight in model.parameters() if weight.requires_grad]).double()
 
 
-def plain(model, batches: list[list[Example]]) -> tuple[float, torch.Tensor, float]:
+def plain(model, batches: list[list[Sample]]) -> tuple[float, torch.Tensor, float]:
     """Give the first batch's loss and gradient, and the seconds that the other batches take."""
     first, marks = [], []
 
@@ -60,14 +60,14 @@ def plain(model, batches: list[list[Example]]) -> tuple[float, torch.Tensor, flo
         settings |= {"max_grad_norm": 1e9, "save_strategy": "no", "use_cpu": True, "disable_tqdm": True}
         settings |= {"remove_unused_columns": False, "train_sampling_strategy": "sequential"}
         arguments = transformers.TrainingArguments(folder, **settings)
-        data = [example for batch in batches for example in batch]
+        data = [sample for batch in batches for sample in batch]
         trainer = transformers.Trainer(model, arguments, padded, data, callbacks=[Watch])
         trainer.remove_callback(transformers.PrinterCallback)
         trainer.train()
     return trainer.state.log_history[0]["loss"], first[0], marks[-1] - marks[0]
 
 
-def ours(model, machine: hardware.Hardware, batches: list[list[Example]]) -> tuple[float, torch.Tensor, float]:
+def ours(model, machine: hardware.Hardware, batches: list[list[Sample]]) -> tuple[float, torch.Tensor, float]:
     learner = Learner(model, machine, Team(machine), print)
     loss, first = learner.loss(batches[0], backward=True), gradient(model)
     started = time.perf_counter()
@@ -85,10 +85,10 @@ def main() -> None:
     base = sources.keep(sources.base(arguments.model), load_settings(), no_progress)[0]
     draw, count = random.Random(0), 8 * (arguments.batches + 1)
     rows = draw.sample(read_rows(arguments.data), count)
-    tokenizer = adapters.describe(base)[0]
-    # Trainer gives every label the same weight, so both sides do. Each row is an example of its own.
-    encoded = [example for row in rows for example in examples([row], tokenizer, Manifest(base=""), draw)]
-    encoded = [Example(example.tokens, [float(weight > 0) for weight in example.weights]) for example in encoded]
+    tokenizer = adapters.tokenizer_of(base)
+    # Trainer gives every label the same weight, so both sides do. Each row is a sample of its own.
+    encoded = [sample for row in rows for sample in samples([row], tokenizer, Manifest(base=""), draw)]
+    encoded = [Sample(sample.tokens, [float(weight > 0) for weight in sample.weights]) for sample in encoded]
     batches = [encoded[at : at + 8] for at in range(0, count, 8)]
 
     exact = hardware.Hardware("cpu", "fp32", native_bf16=False)

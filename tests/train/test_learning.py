@@ -7,9 +7,9 @@ import torch
 
 from dma_core import DmaError
 from dma_train import hardware, monitoring
-from dma_train.examples import Example
 from dma_train.learner import Learner, Team
 from dma_train.packing import Pack
+from dma_train.samples import Sample
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/training.py"))
 FP32 = hardware.Hardware("cpu", "fp32", native_bf16=False)
@@ -25,7 +25,7 @@ def batch():
     draw = random.Random(0)
     lengths = [(draw.randint(2, 30), draw.randint(1, 20)) for _ in range(7)]
     return [
-        Example([5, 6, 7, *draw.choices(range(8, 300), k=read + written)], [0.0] * (3 + read) + [1.0] * written)
+        Sample([5, 6, 7, *draw.choices(range(8, 300), k=read + written)], [0.0] * (3 + read) + [1.0] * written)
         for read, written in lengths
     ]
 

@@ -22,6 +22,7 @@ from dma_core.session import Session
 from dma_core.text import excerpt, stems
 from dma_core.tools import Call, Result
 
+MAX_REQUEST = 100_000
 _PIPED_SIZE = 1500
 _NO_CALL = "Nothing has been done, because no tool was called. Call the tool, or say that you cannot do it."
 
@@ -74,6 +75,12 @@ class Agent:
 
     def _run(self, request: str, piped: str, calls: Sequence[Call]) -> Iterator[Event]:
         started = time.monotonic()
+        if len(request) > MAX_REQUEST:
+            yield Text(
+                refusal := f"A request holds at most {MAX_REQUEST:,} characters. Put the text in a file, or pipe it in."
+            )
+            yield Done(refusal, (), Usage(), 0, failed=True)
+            return
         self.session.begin(request, tuned=self._tuned)
         turn = _Turn(Episode(self.session, request))
         self.last_steps = turn.steps
@@ -139,6 +146,7 @@ class Agent:
     def _listen(self, turn: _Turn, gate: Gate, *, muted: bool) -> Generator[Event, None, Reply]:
         session, stream = self.session, ReplyStream()
         prompt = self._prompt(briefing(turn.episode.digest), calls_only=muted)
+        session.conversation.keep_recent()
         start = session.conversation.start
         prompt = fit(self.model, prompt, session.conversation)
         if session.conversation.start != start:

@@ -13,8 +13,10 @@ from dma_core.errors import DmaError
 from dma_core.files.storage import append_line, locked, read_text, write_atomic
 from dma_core.messages import Message
 from dma_core.settings import Folders
+from dma_core.text.parsing import parse_json
 from dma_core.tools import Call
 
+_RECENT_TURNS = 30
 _HEADER = {"format": "dma-conversation", "version": 1}
 
 
@@ -71,6 +73,11 @@ class Conversation:
     def save_tasks(self, tasks: str) -> None:
         if self.turns and tasks != self.turns[-1].tasks:
             self._record({"tasks": tasks})
+
+    def keep_recent(self) -> None:
+        """Let old turns leave the context even where they would fit, since each request goes through all that stay."""
+        if len(self.turns) - self.start > 2 * _RECENT_TURNS:
+            self.start += (len(self.turns) - self.start - _RECENT_TURNS) // 3 * 3  # A tuned model counts in threes.
 
     def in_context(self, end: int | None = None) -> list[Message]:
         """Give the messages of the turns that still fit in the model's context, up to the turn `end`."""
@@ -132,7 +139,7 @@ class Conversation:
     def _read(self) -> None:
         for line in read_text(self.path).split("\n") if self.path else ():
             try:
-                record = json.loads(line)
+                record = parse_json(line)
                 if record.get("version", 1) > _HEADER["version"]:
                     raise DmaError(f"{self.path} was saved by a newer DMA. Update DMA to open it.")
                 self._apply(record)

@@ -10,6 +10,7 @@ from typing import Any
 import attrs
 
 from dma_core.errors import DmaError
+from dma_core.text.parsing import shallow
 from dma_core.tools import Call
 
 _OPENER = r"""
@@ -112,7 +113,7 @@ def _json_call(text: str, start: int) -> tuple[Call | None, int]:
         data, end = _DECODER.raw_decode(text, start)
     except ValueError:
         data = _python_literal(text[start : (end := text.rfind("}") + 1)])
-    return _as_call(data), end
+    return _as_call(shallow(data)), end
 
 
 def _as_call(data: Any) -> Call | None:
@@ -158,7 +159,7 @@ def _tagged_value(text: str, start: int) -> tuple[Any, int]:
     try:
         value, end = _DECODER.raw_decode(text, start)
         if text[start] in '"[{' or re.match(r"\s*[,;\]]", text[end:]):
-            return value, end
+            return shallow(value), end
     except ValueError:
         pass
     if quoted := _QUOTED.match(text, start):

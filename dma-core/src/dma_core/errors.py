@@ -14,6 +14,9 @@ _NEXT_STEPS = {
     errno.EPERM: "Check its owner and permissions.",
     errno.EROFS: "Use a folder that can be written.",
     errno.ENOTDIR: "Part of that path is a file. Choose another name.",
+    errno.EISDIR: "A folder stands where a file belongs. Move it away, or name a file.",
+    errno.ENOMEM: "Close other programs and try again.",
+    errno.EFBIG: "Raise the limit on file size, or use another disk.",
     errno.ELOOP: "It is a link that loops or has just changed.",
 }
 
@@ -22,6 +25,8 @@ def explain(error: BaseException) -> str:
     """Word any exception as one line for a person."""
     if isinstance(error, DmaError):
         return str(error)
+    if isinstance(error, MemoryError):
+        return "DMA ran out of memory. Close other programs and try again."
     if isinstance(error, OSError) and error.strerror:
         where = f": {error.filename}" if isinstance(error.filename, str) else ""
         return f"{error.strerror}{where}. {_NEXT_STEPS.get(error.errno or 0, '')}".strip()

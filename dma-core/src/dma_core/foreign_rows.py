@@ -9,6 +9,7 @@ import attrs
 
 from dma_core.dialects import parse_reply
 from dma_core.messages import Message
+from dma_core.text.parsing import parse_json
 from dma_core.tools import Call
 
 _ROLES: dict[str, Any] = {
@@ -106,7 +107,7 @@ def _inline(content: str, *, answered: bool) -> list[Message]:
 def _call(item: dict[str, Any]) -> Message:
     function = item.get("function") or item
     arguments = function.get("arguments") or {}
-    arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
+    arguments = parse_json(arguments) if isinstance(arguments, str) else arguments
     if not isinstance(function["name"], str):
         raise TypeError(function)
     # A table-shaped dataset gives every call the keys of all the others, as nulls.

@@ -94,7 +94,7 @@ def load_plugins(extra: Mapping[str, object] | None = None, *, installed: bool =
 
 def how_to_install(*folders: str) -> str:
     """Word the command that adds distributions. It gives paths, since our names on a package index are not ours."""
-    paths = " ".join(f"./{folder}" for folder in folders)
+    paths = " ".join(f'"./{folder}"' if "[" in folder else f"./{folder}" for folder in folders)
     if Path(sys.prefix, "pipx_metadata.json").exists():
         return f"In DMA's folder, run `pipx inject dma-core {paths}`."
     core = "" if any(folder.startswith("dma-core") for folder in folders) else "./dma-core "

@@ -85,6 +85,8 @@ class Policy:
     def checked(self, change: Change) -> Change:
         """Give a change with its links resolved, or refuse it."""
         path = self.allowed(change.path, follow=isinstance(change, Write | Append | MakeFolder))
+        if isinstance(change, Write | Append | MakeFolder) and path.is_symlink():  # It is left after all were followed.
+            raise DmaError(f"{self._shown(path)} is a link that loops. Trash it, or choose another name.")
         if file := next((parent for parent in path.parents if parent.is_file()), None):
             raise DmaError(f"{self._shown(file)} is a file, so nothing can go inside it. Choose another folder.")
         if isinstance(change, Copy | Move | Trash):

@@ -12,13 +12,16 @@ import attrs
 from dma_core.arguments import schema
 from dma_core.errors import DmaError
 from dma_core.events import Step
-from dma_core.files.storage import append_line, locked, write_atomic
+from dma_core.files.storage import append_line, locked, read_bytes, write_atomic
 from dma_core.foreign_rows import read_messages
 from dma_core.messages import CLOSERS, Message
 from dma_core.settings import Settings
 from dma_core.text import decode
+from dma_core.text.parsing import parse_json
 from dma_core.tools import Call, Result, Tool
 
+MAX_ROW = 1_000_000
+MAX_FILE = 500_000_000
 _FAILURE = re.compile(r"\s*<(error|cancelled)>(.*)</\1>\s*", re.DOTALL)
 _OTHERS_FAILURE = re.compile(r"\W*(?:error|failed|failure|refused|denied|permission denied)\b", re.IGNORECASE)
 
@@ -123,15 +126,17 @@ def from_json(record: Any) -> Row:
 
 def read_lines(path: Path) -> list[Line]:
     """Read every line that is not blank."""
-    lines, whole = [], decode(path.read_bytes())
+    lines, whole = [], decode(read_bytes(path, MAX_FILE))
     if re.match(r"\s*\[\s*\{", whole):
         raise DmaError(f"{path} is one JSON array, and rows need a line each. Convert it with: jq -c '.[]' {path}")
     for number, text in enumerate(whole.split("\n"), 1):
         try:
-            lines += [Line(number, text, from_json(json.loads(text)))] if text.strip() else []
+            if len(text) > MAX_ROW:
+                raise ValueError(f"it has more than {MAX_ROW:,} characters")
+            lines += [Line(number, text, from_json(parse_json(text)))] if text.strip() else []
         except json.JSONDecodeError as error:
             lines.append(Line(number, text, problem=f"broken JSON: {error.msg} at column {error.colno}"))
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             lines.append(Line(number, text, problem=f"not a row: {error}"))
     return lines
 

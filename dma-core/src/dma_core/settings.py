@@ -13,6 +13,7 @@ import platformdirs
 from dma_core.errors import DmaError
 from dma_core.files.storage import read_text, write_atomic
 
+MAX_CONFIG = 1_000_000
 DIALECTS = ("json", "tool_use", "native")
 
 
@@ -96,6 +97,7 @@ _KEYS: dict[str, type] = {
     "working_memory": str,
 }
 _LEAST = {"context_tokens": 1024, "max_steps": 1, "threads": 0, "soul_every": 1}
+_MOST = {"threads": 512, "context_tokens": 10**8, "soul_every": 10**12, "max_steps": 10**12}
 _EXPECTED = {str: "text in quotes", int: "a whole number", bool: "true or false", list: 'a list like ["/mnt/data"]'}
 
 
@@ -129,9 +131,10 @@ def load_settings(folders: Folders | None = None, environ: Mapping[str, str] | N
 
 def _read_config(path: Path) -> dict[str, Any]:
     try:
-        raw = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise DmaError(f"{path} is not valid TOML: {error}. Fix that line, or move the file away.") from None
+        raw = tomllib.loads(read_text(path, MAX_CONFIG))
+    except (ValueError, RecursionError) as error:
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else str(error).partition(";")[0]
+        raise DmaError(f"{path} is not valid TOML: {cause}. Fix that line, or move the file away.") from None
     config: dict[str, Any] = {"options": {}}
     for written, value in raw.items():
         key = written.lower().replace("-", "_")
@@ -152,11 +155,15 @@ def _checked(key: str, value: Any, path: Path) -> Any:
         expected = _EXPECTED[kind]
     elif isinstance(value, int) and value < _LEAST.get(key, 0):
         expected = f"at least {_LEAST[key]}"
+    elif isinstance(value, int) and value > _MOST.get(key, 10**6):
+        expected = f"at most {_MOST.get(key, 10**6)}"
+    elif "\\x00" in repr(value):
+        expected = "text without a null character"
     elif key == "dialect" and str(value).lower() not in DIALECTS:
         expected = f"one of {', '.join(DIALECTS)}"
     else:
         return str(value).lower() if key == "dialect" else value
-    raise DmaError(f"In {path}, {key} must be {expected}, not {value!r}. Fix that line.")
+    raise DmaError(f"In {path}, {key} must be {expected}, not {value!r:.80}. Fix that line.")
 
 
 def save_setting(folders: Folders, key: str, value: str) -> None:

@@ -55,9 +55,7 @@ def generate(
     made: list[rows.Row] = []
     problems: list[str] = []
     # Workers spend much of their time watching launched programs, so there are more of them than cores.
-    with multiprocessing.get_context("fork").Pool(
-        2 * usable_cores() + 2, signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    ) as pool:
+    with multiprocessing.get_context("fork").Pool(2 * usable_cores() + 2, _leave_signals_to_the_parent) as pool:
         while not problems and (batch := list(itertools.islice(jobs, count and count - len(made)))):
             total = len(made) + len(batch)
             for job, outcome in zip(batch, pool.imap(_run, batch), strict=True):
@@ -71,6 +69,12 @@ def generate(
             "\n".join(["Nothing was written, since these scripts do not go as they say:", *sorted(problems)])
         )
     return made
+
+
+def _leave_signals_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.SIG_DFL)
 
 
 def _jobs(scripts: Sequence[Script], seed: int, rounds: int) -> Iterator[_Job]:

@@ -1,7 +1,6 @@
 """Run a row's calls again, to see whether its results still hold."""
 
 import contextlib
-import json
 from collections.abc import Iterator
 
 import attrs
@@ -9,6 +8,7 @@ import attrs
 from dma_core import Approval, Call, DmaError, Effect, Result, Session, Step
 from dma_core.files.storage import write_atomic
 from dma_core.rows import Row
+from dma_core.text.parsing import parse_json
 from dma_data.scripts import Fixture
 from dma_data.stage import staged
 
@@ -93,7 +93,7 @@ def _scene(row: Row) -> list[Fixture]:
     try:
         return [
             Fixture(str(w), str(s), str(t), tuple(map(str, traits)))
-            for w, s, t, traits in json.loads(row.extra["scene"])
+            for w, s, t, traits in parse_json(row.extra["scene"])
         ]
     except (ValueError, TypeError):
         raise DmaError("Its scene is damaged. Generate the row again, or remove its `scene` key.") from None

@@ -46,11 +46,11 @@ def instance(script: Script, wording: int, draw: random.Random, *, slip: bool = 
     )
     if slip:
         first = result.turns[0].wordings
-        first[0] = _slipped(first[0], repr((result.scene, result.turns[0].replies, result.turns[1:])).lower(), draw)
+        first[0] = slipped(first[0], repr((result.scene, result.turns[0].replies, result.turns[1:])).lower(), draw)
     return result
 
 
-def _slipped(request: str, needed: str, draw: random.Random) -> str:
+def slipped(request: str, needed: str, draw: random.Random) -> str:
     """Swap, drop or double a letter in a word that the replies do not depend on."""
     words = [
         word for word in re.finditer(r"(?<!\S)[A-Za-z]{4,}(?=[\s,?!]|$)", request) if word[0].lower() not in needed

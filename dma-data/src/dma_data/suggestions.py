@@ -1,12 +1,12 @@
 """Notes on rows that need work. A note belongs to a row's content, and goes when that changes."""
 
 import contextlib
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
 from dma_core.files.storage import locked, read_text
 from dma_core.rows import Line, Row, append_record, dumps, write_lines
+from dma_core.text.parsing import parse_json
 
 
 def _notes_file(path: Path) -> Path:
@@ -23,7 +23,7 @@ def pending(path: Path, lines: Sequence[Line]) -> dict[str, list[str]]:
     notes: dict[str, list[str]] = {}
     for text in read_text(_notes_file(path)).split("\n"):
         with contextlib.suppress(ValueError, LookupError, TypeError):
-            if (record := json.loads(text))["row"] in current:
+            if (record := parse_json(text))["row"] in current:
                 notes.setdefault(record["row"], []).append(str(record["note"]))
     return notes
 

@@ -1,7 +1,6 @@
 """Find what is wrong with rows."""
 
 import itertools
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -17,6 +16,7 @@ from dma_core.honesty import claims_action, unsupported_values
 from dma_core.messages import CLOSERS
 from dma_core.rows import Row, read_lines
 from dma_core.text import clip
+from dma_core.text.parsing import parse_json
 from dma_core.text.words import words
 
 PATH_ARGUMENTS = ("path", "source", "target", "folder", "file")
@@ -119,7 +119,7 @@ def _order(row: Row) -> Iterator[str]:
 def _declared(row: Row) -> dict[str, Any]:
     try:
         listed = row.extra.get("tools") or []
-        functions = [item.get("function", item) for item in (json.loads(listed) if isinstance(listed, str) else listed)]
+        functions = [item.get("function", item) for item in (parse_json(listed) if isinstance(listed, str) else listed)]
         return {function["name"]: _sound(function.get("parameters") or {}) for function in functions}
     except (ValueError, LookupError, TypeError, AttributeError):
         return {}

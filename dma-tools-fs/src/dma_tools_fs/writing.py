@@ -61,6 +61,8 @@ class _Style:
         try:
             return re.sub(r"\r?\n", self.newline, text).encode(self.encoding)
         except UnicodeEncodeError as error:
+            if self.encoding.startswith("utf"):
+                raise DmaError("The text holds bytes that are not characters. Type it again.") from None
             raise DmaError(
                 f"{path.name} is in {self.encoding}, which has no {error.object[error.start]!r}. "
                 "Leave that character out, or save the file as UTF-8 first."

@@ -1,8 +1,10 @@
 """Load a base model with a LoRA adapter, and write the adapter out in peft's format."""
 
+import contextlib
 import copy
 import hashlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,16 +24,26 @@ from dma_train.integer import use_integers
 from dma_train.recipe import Recipe
 
 
-def describe(base: Path) -> tuple[Any, Any]:
-    """Give a base's tokenizer, and the model without its weights."""
+def outline(base: Path) -> Any:
+    """Give a base without its weights."""
+    with _loading(base):
+        config = transformers.AutoConfig.from_pretrained(base)
+        with torch.device("meta"):
+            return transformers.AutoModelForCausalLM.from_config(config)  # type: ignore[no-untyped-call]
+
+
+def tokenizer_of(base: Path) -> Any:
+    with _loading(base):
+        return transformers.AutoTokenizer.from_pretrained(base)
+
+
+@contextlib.contextmanager
+def _loading(base: Path) -> Iterator[None]:
     logging: Any = transformers.logging
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
-        config = transformers.AutoConfig.from_pretrained(base)
-        with torch.device("meta"):
-            outline = transformers.AutoModelForCausalLM.from_config(config)  # type: ignore[no-untyped-call]
-        return transformers.AutoTokenizer.from_pretrained(base), outline
+        yield
     except (OSError, ValueError, KeyError) as error:
         raise DmaError(f"{base} is not a causal language model that transformers can load. {explain(error)}") from None
 
@@ -57,7 +69,7 @@ def load(base: Path, recipe: Recipe, hardware: Hardware, start: Path | None = No
     torch.manual_seed(recipe.seed)
     if start:
         # It names what is wrong with a folder, where peft would look for it on the hub.
-        read_updates(start, {name: tuple(weight.shape) for name, weight in describe(base)[1].named_parameters()})
+        read_updates(start, {name: tuple(weight.shape) for name, weight in outline(base).named_parameters()})
         model = peft.PeftModel.from_pretrained(model, start, is_trainable=True)
     else:
         adapted = set(blocks(model)[-recipe.layers :].modules())

@@ -8,14 +8,13 @@ from typing import Any
 import torch
 
 from dma_core import DmaError
-from dma_core.files.storage import PARTIAL, write_atomic
-
-FILE = "checkpoint.pt"
+from dma_core.files.storage import write_atomic
+from dma_train.recipe import CHECKPOINT
 
 
 def save(folder: Path, run: str, step: int, state: dict[str, Any]) -> None:
     torch.save({"run": run, "step": step, **state}, buffer := io.BytesIO())
-    write_atomic(folder / FILE, buffer.getvalue())
+    write_atomic(folder / CHECKPOINT, buffer.getvalue())
 
 
 def load(folder: Path, run: str, *, restart: bool) -> dict[str, Any] | None:
@@ -29,14 +28,12 @@ def load(folder: Path, run: str, *, restart: bool) -> dict[str, Any] | None:
 
 
 def _read(folder: Path, run: str) -> dict[str, Any] | None:
-    for leftover in folder.glob(f".*{PARTIAL}"):
-        leftover.unlink()
-    if not (folder / FILE).exists():
+    if not (folder / CHECKPOINT).exists():
         return None
     try:
-        state: dict[str, Any] = torch.load(folder / FILE, map_location="cpu", weights_only=True)
+        state: dict[str, Any] = torch.load(folder / CHECKPOINT, map_location="cpu", weights_only=True)
     except (RuntimeError, EOFError, OSError, LookupError, ValueError, pickle.UnpicklingError):
-        raise DmaError(f"{folder / FILE} is damaged. Add --restart to train from the beginning.") from None
+        raise DmaError(f"{folder / CHECKPOINT} is damaged. Add --restart to train from the beginning.") from None
     if state.get("run") != run:
         raise DmaError(
             f"{folder} holds an unfinished run with other rows or settings. "

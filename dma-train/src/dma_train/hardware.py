@@ -88,3 +88,9 @@ def detect(device: str = "auto", precision: str = "auto", threads: int = 0) -> H
         mallopt(mmap_threshold, 32 << 20)
         mallopt(trim_threshold, 1 << 30)
     return choose(device, precision, gpu=gpu, gpu_bf16=gpu_bf16, cpu_flags=flags)
+
+
+def give_memory_back() -> None:
+    """Return to the kernel what glibc has held for the next tensors."""
+    with contextlib.suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)

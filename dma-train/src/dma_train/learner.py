@@ -11,9 +11,9 @@ import torch
 import torch.distributed
 
 from dma_core import DmaError
-from dma_train.examples import Example
 from dma_train.hardware import Hardware
 from dma_train.packing import Pack, packs
+from dma_train.samples import Sample
 
 
 class Team:
@@ -48,7 +48,7 @@ class Team:
 
 
 class Learner:
-    """Holds the model and its optimizer. An update is the same however its examples are packed or shared out."""
+    """Holds the model and its optimizer. An update is the same however its samples are packed or shared out."""
 
     def __init__(self, model: Any, hardware: Hardware, team: Team, notice: Callable[[str], None]) -> None:
         self.model, self.pack_tokens = model, hardware.pack_tokens
@@ -62,12 +62,12 @@ class Learner:
     def recompute_activations(self) -> None:
         self.model.activation_checkpointing_enable({"use_reentrant": False})
 
-    def loss(self, examples: Sequence[Example], *, backward: bool = False) -> float:
+    def loss(self, samples: Sequence[Sample], *, backward: bool = False) -> float:
         """Give the mean loss of a label. Out of memory, try again with smaller packs, and then by recomputing."""
-        total, own = sum(sum(example.weights) for example in examples), examples[self._team.rank :: self._team.size]
+        total, own = sum(sum(sample.weights) for sample in samples), samples[self._team.rank :: self._team.size]
         while (loss := self._attempt(own, total, backward)) is None:
             gc.collect()
-            if self.pack_tokens > max(len(example.tokens) for example in own):
+            if self.pack_tokens > max(len(sample.tokens) for sample in own):
                 self.pack_tokens //= 2
                 self._notice(f"Out of memory: going on with {self.pack_tokens} tokens at a time.")
             elif not self.model.is_activation_checkpointing:
@@ -78,9 +78,9 @@ class Learner:
         self._team.add_up([loss, *(weight.grad for weight in self._weights if backward)])
         return float(loss)
 
-    def update(self, examples: Sequence[Example], learning_rate: float) -> tuple[float, float]:
-        """Learn from some examples, and give the loss and the gradient's norm. After a NaN nothing has changed."""
-        loss = self.loss(examples, backward=True)
+    def update(self, samples: Sequence[Sample], learning_rate: float) -> tuple[float, float]:
+        """Learn from some samples, and give the loss and the gradient's norm. After a NaN nothing has changed."""
+        loss = self.loss(samples, backward=True)
         self._scaler.unscale_(self._optimizer)
         norm = float(torch.nn.utils.clip_grad_norm_(self._weights, 1.0))
         # In fp16 a gradient may overflow; the scaler then skips the step and scales the next one down.
@@ -99,7 +99,7 @@ class Learner:
             weight.detach().copy_(saved)
         self._optimizer.load_state_dict(state["optimizer"])
 
-    def _attempt(self, examples: Sequence[Example], total: float, backward: bool) -> torch.Tensor | None:
+    def _attempt(self, samples: Sequence[Sample], total: float, backward: bool) -> torch.Tensor | None:
         for weight in self._weights if backward else ():
             weight.grad = torch.zeros_like(weight) if weight.grad is None else weight.grad.zero_()
         self._scaler.scale(zero := torch.zeros((), device=self._hardware.device))  # Sets the scaler up.
@@ -111,7 +111,7 @@ class Learner:
                 self._scaler.scale(part).backward()  # type: ignore[no-untyped-call]
             return part.detach()
 
-        jobs = [self._pool.submit(run, pack) for pack in packs(examples, self.pack_tokens, self._lanes)]
+        jobs = [self._pool.submit(run, pack) for pack in packs(samples, self.pack_tokens, self._lanes)]
         wait(jobs)
         try:
             return sum((job.result() for job in jobs), zero)

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from dma_core.files.storage import read_text, write_atomic
+from dma_core.text.parsing import parse_json
 
 LOG = "log.jsonl"
 _COLLAPSED = 0.9
@@ -59,7 +60,7 @@ def warning(record: dict[str, Any], rank: int) -> str:
 def records(folder: Path) -> Iterator[dict[str, Any]]:
     for line in read_text(folder / LOG).split("\n"):
         with contextlib.suppress(ValueError):  # A line that a kill cut short.
-            yield json.loads(line)
+            yield parse_json(line)
 
 
 def rewind(folder: Path, step: int) -> None:

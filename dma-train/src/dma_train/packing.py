@@ -1,4 +1,4 @@
-"""Many examples in one sequence, with no padding, and with their common start only once."""
+"""Many samples in one sequence, with no padding, and with their common start only once."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,19 +9,19 @@ import attrs
 import torch
 from torch import Tensor
 
-from dma_train.examples import Example
+from dma_train.samples import Sample
 
 _ROUND_TO = 16
 
 
 @attrs.frozen
 class Pack:
-    """A sequence in which each token sees the common start and its own example, at the positions it has there."""
+    """A sequence in which each token sees the common start and its own sample, at the positions it has there."""
 
     tokens: Tensor
     positions: Tensor
     owners: Tensor
-    """The number of each token's example, and 0 for the common start."""
+    """The number of each token's sample, and 0 for the common start."""
     sources: Tensor
     """The places whose output predicts a label."""
     labels: Tensor
@@ -42,24 +42,24 @@ class Pack:
         return torch.dot(torch.nn.functional.cross_entropy(logits.float(), labels, reduction="none"), weights)
 
 
-def packs(examples: Sequence[Example], size: int, lanes: int = 1) -> Iterator[Pack]:
-    """Share examples out evenly among packs of up to about `size` tokens, as many for each lane. None is cut."""
-    count = lanes * math.ceil(sum(len(example.tokens) for example in examples) / (size * lanes))
-    groups: list[list[Example]] = [[] for _ in range(count)]
-    for example in sorted(examples, key=lambda example: -len(example.tokens)):
-        min(groups, key=lambda group: sum(len(member.tokens) for member in group)).append(example)
+def packs(samples: Sequence[Sample], size: int, lanes: int = 1) -> Iterator[Pack]:
+    """Share samples out evenly among packs of up to about `size` tokens, as many for each lane. None is cut."""
+    count = lanes * math.ceil(sum(len(sample.tokens) for sample in samples) / (size * lanes))
+    groups: list[list[Sample]] = [[] for _ in range(count)]
+    for sample in sorted(samples, key=lambda sample: -len(sample.tokens)):
+        min(groups, key=lambda group: sum(len(member.tokens) for member in group)).append(sample)
     return map(_pack, filter(None, groups))
 
 
-def _pack(examples: Sequence[Example]) -> Pack:
-    first_label = min(next(at for at, weight in enumerate(example.weights) if weight) for example in examples)
-    shared = min(len(commonprefix([example.tokens for example in examples])), first_label - 1)
-    cells = [(token, position, 0) for position, token in enumerate(examples[0].tokens[:shared])]
+def _pack(samples: Sequence[Sample]) -> Pack:
+    first_label = min(next(at for at, weight in enumerate(sample.weights) if weight) for sample in samples)
+    shared = min(len(commonprefix([sample.tokens for sample in samples])), first_label - 1)
+    cells = [(token, position, 0) for position, token in enumerate(samples[0].tokens[:shared])]
     targets = []
-    for owner, example in enumerate(examples, 1):
-        for position in range(shared, len(example.tokens) - 1):  # The last token is only a label.
-            if example.weights[position + 1]:
-                targets.append((len(cells), example.tokens[position + 1], example.weights[position + 1]))
-            cells.append((example.tokens[position], position, owner))
+    for owner, sample in enumerate(samples, 1):
+        for position in range(shared, len(sample.tokens) - 1):  # The last token is only a label.
+            if sample.weights[position + 1]:
+                targets.append((len(cells), sample.tokens[position + 1], sample.weights[position + 1]))
+            cells.append((sample.tokens[position], position, owner))
     cells += [(cells[-1][0], 0, -1)] * (-len(cells) % _ROUND_TO)  # Few different lengths, so kernels are reused.
     return Pack(*map(torch.tensor, (*zip(*cells, strict=True), *zip(*targets, strict=True))))

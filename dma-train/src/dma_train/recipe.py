@@ -1,7 +1,13 @@
-"""The settings of a training run."""
+"""The settings of a training run, and who hears of it."""
+
+from typing import Any, Protocol
 
 import attrs
 
+from dma_core.models.manifest import Manifest
+
+CHECKPOINT = "checkpoint.pt"
+SHAPE = ("rank", "alpha", "layers")
 PRECISIONS = ("auto", "int8", "nf4", "bf16", "fp16", "fp32")
 
 
@@ -20,9 +26,25 @@ class Recipe:
     seed: int = 0
     held_out: int = 48
     longest: int = 2048
-    """The most tokens in an example. Longer ones are left out."""
+    """The most tokens in a sample. Longer ones are left out."""
 
     @property
     def step_size(self) -> int:
-        """The examples in one update, over all processes."""
+        """The samples in one update, over all processes."""
         return self.batch * self.accumulation
+
+    def continuing(self, earlier: Manifest) -> "Recipe":
+        """Take over the shape of the adapter that a run goes on from."""
+        return attrs.evolve(self, **{key: earlier.training[key] for key in SHAPE if key in earlier.training})
+
+
+PERSONAL = Recipe(learning_rate=3e-4, held_out=0, longest=420)
+"""For `dma learn run`."""
+
+
+class Watcher(Protocol):
+    """Hears how a run goes."""
+
+    def notice(self, text: str) -> None: ...
+
+    def step(self, record: dict[str, Any], steps: int) -> None: ...

@@ -9,7 +9,7 @@ import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import attrs
 
@@ -20,22 +20,23 @@ from dma_core.rows import Row
 from dma_core.text import counted, size_text
 from dma_train import adapters, checkpoints, monitoring
 from dma_train.estimates import estimate
-from dma_train.examples import Example, examples, split
 from dma_train.hardware import Hardware
 from dma_train.learner import Learner, Team
-from dma_train.recipe import Recipe
+from dma_train.recipe import CHECKPOINT, Recipe, Watcher
+from dma_train.samples import Sample, samples, split
 
 _SAVE_SECONDS = 60
 _MEASUREMENTS = 4
 _WARM_UP = 0.04
 
 
-class Watcher(Protocol):
-    """Hears how a run goes."""
+class TooLittleMemory(DmaError):
+    """A run cannot fit, even by recomputing activations."""
 
-    def notice(self, text: str) -> None: ...
-
-    def step(self, record: dict[str, Any], steps: int) -> None: ...
+    def __init__(self, needed: int, free: int, hardware: Hardware) -> None:
+        self.finding = f"Training this model needs about {size_text(needed)}, and {size_text(free)} is free."
+        last = "." if hardware.precision == "nf4" else ", or --precision nf4."
+        super().__init__(f"{self.finding} Close other programs, or use a smaller --model or --longest{last}")
 
 
 @attrs.frozen
@@ -59,7 +60,7 @@ class Run:
 def train(run: Run, team: Team, watcher: Watcher, *, dry_run: bool = False, restart: bool = False) -> None:
     """Train, going on from the checkpoint if there is one. Only the first process writes."""
     recipe, first = run.recipe, team.rank == 0
-    tokenizer, outline = adapters.describe(run.base)
+    outline, tokenizer = adapters.outline(run.base), adapters.tokenizer_of(run.base)
     batches, held_out = _batches(run, tokenizer, watcher)
     saved = team.share(checkpoints.load(run.out, run.identity(), restart=restart) if first and not dry_run else None)
     done = saved["step"] if saved else 0
@@ -71,7 +72,7 @@ def train(run: Run, team: Team, watcher: Watcher, *, dry_run: bool = False, rest
     learner = Learner(adapters.load(run.base, recipe, run.hardware, run.start), run.hardware, team, watcher.notice)
     if tight:
         learner.recompute_activations()
-        learner.pack_tokens = max(len(example.tokens) for batch in batches for example in batch)
+        learner.pack_tokens = max(len(sample.tokens) for batch in batches for sample in batch)
     if saved:
         learner.restore(saved)
     if first:
@@ -99,36 +100,39 @@ def train(run: Run, team: Team, watcher: Watcher, *, dry_run: bool = False, rest
                 raise KeyboardInterrupt
     if first:
         adapters.save(learner.model, attrs.evolve(run.manifest, training=_summary(run)), run.out)
-        (run.out / checkpoints.FILE).unlink()
+        (run.out / CHECKPOINT).unlink()
 
 
-def _batches(run: Run, tokenizer: Any, watcher: Watcher) -> tuple[list[list[Example]], list[Example]]:
+def check_memory(base: Path, recipe: Recipe, hardware: Hardware) -> None:
+    """Refuse a run that cannot fit. The base's folder needs only its config."""
+    needed = estimate(adapters.outline(base), recipe, hardware, 0, recipe.longest).least_memory
+    if needed > (free := hardware.free_memory()):
+        raise TooLittleMemory(needed, free, hardware)
+
+
+def _batches(run: Run, tokenizer: Any, watcher: Watcher) -> tuple[list[list[Sample]], list[Sample]]:
     recipe, draw = run.recipe, random.Random(run.recipe.seed)
     training, held_out = split(run.rows, recipe.held_out, recipe.seed)
-    stream: list[Example] = []
+    stream: list[Sample] = []
     for epoch in range(math.ceil(recipe.epochs)):
-        lap = examples(training, tokenizer, run.manifest, draw)
+        lap = samples(training, tokenizer, run.manifest, draw)
         stream += lap[: math.ceil(len(lap) * (recipe.epochs - epoch))]
-    if long := sum(len(example.tokens) > recipe.longest for example in stream):
+    if long := sum(len(sample.tokens) > recipe.longest for sample in stream):
         watcher.notice(f"Left out {counted(long, 'row')} of more than {recipe.longest} tokens.")
-    stream = [example for example in stream if len(example.tokens) <= recipe.longest]
+    stream = [sample for sample in stream if len(sample.tokens) <= recipe.longest]
     if not stream:
         raise DmaError("No row is left to train on. Give shorter rows, or run `dma data generate`.")
-    checked = [e for e in examples(held_out, tokenizer, run.manifest, draw) if len(e.tokens) <= recipe.longest]
+    checked = [e for e in samples(held_out, tokenizer, run.manifest, draw) if len(e.tokens) <= recipe.longest]
     return [stream[at : at + recipe.step_size] for at in range(0, len(stream), recipe.step_size)], checked
 
 
-def _announce(run: Run, outline: Any, batches: list[list[Example]], team: Team, watcher: Watcher) -> bool:
+def _announce(run: Run, outline: Any, batches: list[list[Sample]], team: Team, watcher: Watcher) -> bool:
     """Say what the run needs, refuse one that cannot fit, and say whether it fits only by recomputing."""
-    lengths = [len(example.tokens) for batch in batches for example in batch]
+    lengths = [len(sample.tokens) for batch in batches for sample in batch]
     needs = estimate(outline, run.recipe, run.hardware, sum(lengths) // team.size, max(lengths, default=0))
     free = run.hardware.free_memory()
     if needs.least_memory > free:
-        raise DmaError(
-            f"Training {run.manifest.base} needs about {size_text(needs.least_memory)}, and {size_text(free)} is free. "
-            "Close other programs, or use a smaller --model or --longest"
-            + ("." if run.hardware.precision == "nf4" else ", or --precision nf4.")
-        )
+        raise TooLittleMemory(needs.least_memory, free, run.hardware)
     tight = needs.memory > 0.9 * free
     watcher.notice(
         f"{run.hardware}{f', in {team.size} processes' * (team.size > 1)}{', recomputing activations' * tight}: "
@@ -144,7 +148,7 @@ def _learning_rate(recipe: Recipe, step: int, steps: int) -> float:
     return recipe.learning_rate * min(1, step / (_WARM_UP * steps), 1.5 * (steps - step + 1) / steps)
 
 
-def _step(learner: Learner, batch: list[Example], step: int, learning_rate: float) -> dict[str, Any]:
+def _step(learner: Learner, batch: list[Sample], step: int, learning_rate: float) -> dict[str, Any]:
     started = time.monotonic()
     loss, norm = learner.update(batch, learning_rate)
     seconds = time.monotonic() - started
@@ -153,9 +157,9 @@ def _step(learner: Learner, batch: list[Example], step: int, learning_rate: floa
         "loss": loss,
         "gradient_norm": norm,
         "learning_rate": learning_rate,
-        "rows": sum(example.rows for example in batch),
+        "rows": sum(sample.rows for sample in batch),
         "seconds": round(seconds, 3),
-        "tokens_per_second": round(sum(len(example.tokens) for example in batch) / seconds, 1),
+        "tokens_per_second": round(sum(len(sample.tokens) for sample in batch) / seconds, 1),
     }
 
 

@@ -12,7 +12,7 @@ from dma_core.errors import DmaError, explain
 from dma_core.hookspecs import Check
 from dma_core.machine import available_memory
 from dma_core.models import catalog
-from dma_core.plugins import load_plugins
+from dma_core.plugins import how_to_install, load_plugins
 from dma_core.settings import Settings
 from dma_core.text import counted, size_text
 
@@ -43,7 +43,7 @@ def _files(settings: Settings) -> Iterator[Check]:
         if not (existing.is_dir() and os.access(existing, os.W_OK)):
             yield Check("folders", f"{folder} cannot be written", f"Check the owner and permissions of {existing}.")
     if settings.embeddings and not importlib.util.find_spec("onnxruntime"):
-        fix = 'To find paraphrases too, run `pip install "./dma-core[embeddings]"` in DMA\'s folder.'
+        fix = f"The embeddings extra finds paraphrases too. {how_to_install('dma-core[embeddings]')}"
         yield Check("memory", "searched by words only", fix, optional=True)
 
 

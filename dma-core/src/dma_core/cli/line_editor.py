@@ -14,6 +14,7 @@ from prompt_toolkit.key_binding import KeyBindings
 
 from dma_core.files.storage import append_line, locked, read_text
 from dma_core.session import Session
+from dma_core.text.parsing import parse_json
 
 _REMEMBERED_LINES = 1000
 
@@ -51,7 +52,7 @@ class LineEditor:
         with contextlib.suppress(OSError):
             for line in read_text(self._path).split("\n")[-_REMEMBERED_LINES:]:
                 with contextlib.suppress(ValueError):
-                    yield str(json.loads(line))
+                    yield str(parse_json(line))
 
 
 class _Completer(Completer):

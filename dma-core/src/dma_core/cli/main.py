@@ -3,6 +3,7 @@
 import importlib
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -109,9 +110,24 @@ def cli(context: click.Context, /, **flags: Any) -> None:
         chat()
 
 
+class _Ended(BaseException):
+    """A signal has asked the process to end. Unwinding, unlike dying at once, leaves no half-written file."""
+
+
+def _end(number: int, _frame: object) -> None:
+    signal.signal(number, signal.SIG_DFL)
+    raise _Ended(number)
+
+
 def main() -> None:
     """Run the command line, and turn every expected failure into a message and an exit status."""
-    for stream in (sys.stdout, sys.stderr):
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:  # It was closed. The next file to be opened must not take its number.
+            setattr(sys, name, open(os.devnull, "w" if number else "r"))  # noqa: SIM115
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, _end)
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
@@ -122,10 +138,12 @@ def main() -> None:
         status = error.exit_code
     except (click.Abort, KeyboardInterrupt):
         status = 130
+    except _Ended as ended:
+        status = 128 + ended.args[0]
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 1
-    except (DmaError, OSError) as error:
+    except (DmaError, OSError, MemoryError) as error:
         from dma_core.text.wording import printable
 
         click.echo(f"dma: {printable(explain(error))}", err=True)

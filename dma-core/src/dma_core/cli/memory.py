@@ -11,6 +11,7 @@ from dma_core.cli.call import run_call
 from dma_core.cli.display import Display, say
 from dma_core.cli.startup import open_session
 from dma_core.memory import commands, soul, transfer
+from dma_core.text import clip
 from dma_core.tools import Call
 
 _WORDS: dict[str, Any] = {
@@ -52,7 +53,7 @@ def search(query: str, count: int, as_json: bool) -> None:
     if as_json:
         print(json.dumps([attrs.asdict(entry) for entry in entries]))
     else:
-        say("\n".join(f"{e.date} {e.time:5} {e.text}" for e in entries) or "Nothing in memory matches.")
+        say("\n".join(f"{e.date} {e.time:5} {clip(e.text, 2000)}" for e in entries) or "Nothing in memory matches.")
 
 
 @memory.command()

@@ -57,10 +57,14 @@ def use(name: str) -> None:
             if ":" not in name:  # More likely a mistyped name than a server that is off.
                 raise DmaError(f"{name} is not in `dma model list`. {error}") from None
             Display().notice(str(error))
-    save_setting(settings.folders, "model", name)
+    make_default(name, settings, Display())
     say(f"The model is now {name}." + (" It is downloaded on first use." if path and not path.exists() else ""))
+
+
+def make_default(name: str, settings: Settings, display: Display) -> None:
+    save_setting(settings.folders, "model", name)
     if os.environ.get("DMA_MODEL"):
-        Display().notice("DMA_MODEL is set, and wins over this choice until you unset it.")
+        display.notice("DMA_MODEL is set, and wins over this choice until you unset it.")
 
 
 @model.command()

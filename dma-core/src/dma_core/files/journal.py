@@ -13,17 +13,19 @@ from pathlib import Path
 from typing import Any
 
 from dma_core.errors import DmaError, explain
-from dma_core.files import operations, trash
+from dma_core.files import operations, storage, trash
 from dma_core.files.changes import Append, Change, Copy, MakeFolder, Move, Trash, Write
 from dma_core.files.paths import shown
-from dma_core.files.storage import append_bytes, locked, make_private, read_text, write_atomic
+from dma_core.files.storage import append_bytes, locked, make_private, read_text, sweep, write_atomic
 from dma_core.settings import Folders
 from dma_core.text import counted
+from dma_core.text.parsing import parse_json
 
 MAX_REQUESTS = 100
 MAX_BYTES = 200_000_000
 _HASHED = 16_000_000
 _VERSION = 1
+_STEP_KEYS = {"create": set(), "move": {"source"}, "append": {"size", "mtime"}, "replace": {"backup"}}
 
 Record = dict[str, Any]
 
@@ -91,16 +93,22 @@ class Journal:
         with locked(self._folder):
             folder, record = self._undoable()
             steps, trusted = record["steps"], record["after"] is not None
-            done = [self._wording(step) for step in reversed(steps)]
+            for place in () if trusted else {Path(step["path"]).parent for step in steps}:
+                sweep(place)
+            made = [step for step in reversed(steps) if trusted or os.path.lexists(step["path"])]
+            done = [self._wording(step) for step in made] or ["nothing, since that request was stopped in time"]
             record["after"] = None
             while steps:
                 self._save(folder, record)
                 # A record that a crash left open cannot vouch for the files, so they go to the trash.
-                self._revert(steps[-1], folder, operations.remove if trusted else lambda p: self._discard(p, now))
+                self._revert(steps[-1], folder, storage.remove if trusted else lambda p: self._discard(p, now))
                 steps.pop()
             shutil.rmtree(folder)
         more = f"; and {counted(len(done) - 3, 'more change')}" if len(done) > 3 else ""
-        return f"Undone: {'; '.join(done[:3])}{more}.", record["references"][1], record["references"][0]
+        kept = " What undo replaced is in the trash, since the request did not end cleanly." * bool(
+            made and not trusted
+        )
+        return f"Undone: {'; '.join(done[:3])}{more}.{kept}", record["references"][1], record["references"][0]
 
     def skip(self) -> None:
         """Drop the last request's record and leave its changes as they are."""
@@ -126,11 +134,13 @@ class Journal:
         yield from (
             line.replace("created by DMA", "") for lines in (record["references"] if record else ()) for line in lines
         )
-        for file in folder.iterdir():
+        for file in filter(Path.is_file, folder.iterdir()):
             yield from () if record and file.name == "record.json" else read_text(file).splitlines()
 
     def _make(self, change: Change, folder: Path, record: Record, now: datetime) -> None:
         path = change.path
+        if isinstance(change, Write) and change.replaces is not None and path.read_bytes() != change.replaces:
+            raise DmaError(f"{shown(path, self._home)} has changed meanwhile, so it was left as it is. Try again.")
         step: Record = {"kind": "create", "path": str(path)}
         if isinstance(change, Move):
             step |= {"kind": "move", "source": str(change.source)}
@@ -177,7 +187,7 @@ class Journal:
             if os.path.lexists(path):
                 remove(path)
         elif path.exists():
-            if remove is not operations.remove:
+            if remove is not storage.remove:
                 operations.copy(path, kept := path.with_name(f"{path.name}.before-undo"))
                 remove(kept)
             if step["kind"] == "append":
@@ -241,10 +251,15 @@ class Journal:
     @staticmethod
     def _load(folder: Path) -> Record | None:
         try:
-            record = json.loads((folder / "record.json").read_bytes())
-        except (FileNotFoundError, ValueError):
+            record = parse_json((folder / "record.json").read_bytes())
+            gone, new = record["references"]
+            texts = [*gone, *new, *(record["after"] or {}).values(), *(step["path"] for step in record["steps"])]
+            whole = all(_STEP_KEYS[step["kind"]] <= step.keys() for step in record["steps"])
+        except (FileNotFoundError, IsADirectoryError, ValueError, LookupError, TypeError, AttributeError):
             return None
-        return record if isinstance(record, dict) and record.get("version") == _VERSION else None
+        return (
+            record if record.get("version") == _VERSION and whole and all(isinstance(t, str) for t in texts) else None
+        )
 
 
 def _fingerprint(path: Path) -> str:

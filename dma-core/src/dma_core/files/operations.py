@@ -1,6 +1,5 @@
 """File operations that never overwrite and never follow a link that was swapped in."""
 
-import contextlib
 import ctypes
 import errno
 import os
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from dma_core.errors import DmaError
-from dma_core.files.storage import staged
+from dma_core.files.storage import remove, staged
 
 _AT_FDCWD = -100
 _RENAME_NOREPLACE = 1
@@ -58,17 +57,6 @@ def copy(source: Path, target: Path) -> None:
             _rename(partial, target)
         except shutil.Error as error:
             raise DmaError(f"{source.name} could not be copied whole: {error.args[0][0][2]}") from None
-        finally:
-            with contextlib.suppress(OSError):
-                remove(partial)
-
-
-def remove(path: Path) -> None:
-    """Delete a file, link or tree that DMA itself made or has copied."""
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink()
 
 
 def _copy_file(source: str, target: str) -> None:

@@ -50,7 +50,7 @@ def user_folders(folders: Folders) -> dict[str, Path]:
 def interpret(text: str, settings: Settings) -> Path:
     """Give the one absolute path that a spelling means, whether or not it exists. Links are not followed."""
     home = settings.folders.home
-    if "\0" in text or len(text) > 4000:
+    if len(text) > 4000 or re.search("[\0\ud800-\udc7f\udd00-\udfff]", text):
         raise DmaError("That is not a possible path. Give the name of a file or folder.")
     if text.startswith("/") and text != WORKING_MEMORY_ALIAS and os.path.lexists(text) and ".." not in text:
         return Path(text)

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import functools
 import os
 import stat
 from collections.abc import Iterator
@@ -9,14 +10,26 @@ from pathlib import Path
 
 from dma_core.errors import DmaError
 from dma_core.text.decoding import decode, detect_encoding
+from dma_core.text.wording import size_text
 
 PARTIAL = ".dma-partial"
+MAX_FILE = 250_000_000
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path, most: int = MAX_FILE) -> bytes:
+    """Read a whole file, unless it is too large for that to be meant."""
+    with path.open("rb") as file:
+        status = os.fstat(file.fileno())
+        data = b"" if status.st_size > most else file.read(-1 if stat.S_ISREG(status.st_mode) else most + 1)
+    if max(status.st_size, len(data)) > most:
+        raise DmaError(f"{path} is over the limit of {size_text(most)}. Split it, or move it away.")
+    return data
+
+
+def read_text(path: Path, most: int = MAX_FILE) -> str:
     """Read one of DMA's own text files, however an editor saved it. A missing file is empty."""
     try:
-        return decode(path.read_bytes())
+        return decode(read_bytes(path, most))
     except FileNotFoundError:
         return ""
 
@@ -49,7 +62,8 @@ def locked(folder: Path, *, busy: str = "") -> Iterator[None]:
 @contextlib.contextmanager
 def staged(path: Path) -> Iterator[Path]:
     """Give a temporary name beside `path`, and remove whatever still has that name afterwards."""
-    partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL}")
+    _sweep_once(path.parent)
+    partial = path.with_name(f".{os.getpid()}-{os.urandom(4).hex()}{PARTIAL}")
     try:
         yield partial
     except OSError as error:
@@ -57,7 +71,28 @@ def staged(path: Path) -> Iterator[Path]:
         raise
     finally:
         with contextlib.suppress(OSError):
-            partial.unlink()
+            remove(partial)
+
+
+def sweep(folder: Path) -> None:
+    """Remove the partial files that killed processes left in a folder."""
+    with contextlib.suppress(OSError):
+        for name in (name for name in os.listdir(folder) if name.startswith(".") and name.endswith(PARTIAL)):
+            if not os.path.exists(f"/proc/{name[1:].partition('-')[0]}"):
+                remove(folder / name)
+
+
+_sweep_once = functools.lru_cache(maxsize=256)(sweep)
+
+
+def remove(path: Path) -> None:
+    """Delete a file, link or tree that DMA itself made or has copied."""
+    if path.is_dir() and not path.is_symlink():
+        import shutil
+
+        shutil.rmtree(path)
+    else:
+        path.unlink()
 
 
 def write_atomic(path: Path, data: bytes, mode: int = 0o600) -> None:
@@ -79,6 +114,7 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o600) -> None:
 
 def append_bytes(path: Path, data: bytes, mode: int = 0o600) -> None:
     """Add bytes to a file whole or not at all."""
+    new = not os.path.lexists(path)
     descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, mode)
     size = os.fstat(descriptor).st_size
     try:
@@ -87,7 +123,7 @@ def append_bytes(path: Path, data: bytes, mode: int = 0o600) -> None:
         os.fsync(descriptor)
     except BaseException as error:
         with contextlib.suppress(OSError):
-            os.ftruncate(descriptor, size)
+            os.unlink(path) if new else os.ftruncate(descriptor, size)
         if isinstance(error, OSError):
             error.filename = str(path)
         raise

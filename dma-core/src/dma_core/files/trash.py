@@ -27,6 +27,9 @@ def reserve(path: Path, home_trash: Path, now: datetime) -> tuple[Path, Path]:
                 file.write(info)
         except FileExistsError:
             continue
+        except OSError:
+            info_file.unlink(missing_ok=True)
+            raise
         break
     return target, info_file
 

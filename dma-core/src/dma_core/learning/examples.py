@@ -79,7 +79,7 @@ class Examples:
     def __init__(self, settings: Settings, memory: "Memory") -> None:
         self.path = examples_file(settings)
         self._incognito = settings.incognito
-        self._matcher = Matcher(memory)
+        self.matcher = Matcher(memory)
         self._stamp: object = None
         self._lines: list[rows.Line] = []
         self._by_wording: dict[str, Example] = {}
@@ -108,7 +108,7 @@ class Examples:
             if example.calls and all(call.tool in tools for call in example.calls)
             if len(example.note()) <= _LONGEST_NOTE
         ]
-        return [options[at] for at in self._matcher.best(request, [example.request for example in options])]
+        return [options[at] for at in self.matcher.best(request, [example.request for example in options])]
 
     def teach(self, request: str, calls: Sequence[Call], tools: Mapping[str, Tool]) -> Example:
         """Keep a call that has not been run."""

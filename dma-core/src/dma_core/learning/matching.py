@@ -34,16 +34,19 @@ class Matcher:
 
     def best(self, request: str, options: Sequence[str]) -> list[int]:
         """Give the places of the closest option, and of a second that is nearly as close, if they are close at all."""
+        scores = self.scores(request, options)
+        least = _LEAST_COSINE if options and self._memory.ranker.embedder else _LEAST_SHARE
+        ranked = sorted(range(len(options)), key=lambda at: (-scores[at], -at))
+        return [at for at in ranked[:2] if scores[at] >= max(least, scores[ranked[0]] - _RUNNER_UP)]
+
+    def scores(self, request: str, options: Sequence[str]) -> list[float]:
+        """Say how close each option is to a request, up to 1."""
         if options and self._memory.ranker.embedder:
             from dma_core.memory.embeddings import similarities
 
-            scores, least = similarities(self._vector(request), list(map(self._vector, options))), _LEAST_COSINE
-        else:
-            own = set(stems(request))
-            scores = [2 * len(own & other) / (len(own) + len(other) or 1) for other in map(set, map(stems, options))]
-            least = _LEAST_SHARE
-        ranked = sorted(range(len(options)), key=lambda at: (-scores[at], -at))
-        return [at for at in ranked[:2] if scores[at] >= max(least, scores[ranked[0]] - _RUNNER_UP)]
+            return similarities(self._vector(request), list(map(self._vector, options)))
+        own = set(stems(request))
+        return [2 * len(own & other) / (len(own) + len(other) or 1) for other in map(set, map(stems, options))]
 
     def _embed(self, text: str) -> bytes:
         assert self._memory.ranker.embedder

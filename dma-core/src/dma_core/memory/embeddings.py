@@ -14,7 +14,10 @@ from dma_core.models import hub
 from dma_core.models.protocol import Progress
 
 _REPO, _REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
-_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+_FILES = {
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+}
 WIDTH = 384
 _SCALE = 400
 """No component of a unit vector from this model comes near 127/400, so a byte holds each."""
@@ -40,9 +43,10 @@ class Embedder:
             self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer))
             self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
         except Exception:  # noqa: BLE001 - both libraries raise bare exceptions.
-            tokenizer.unlink()
-            model.unlink()
-            raise DmaError("The embedding model was damaged, and will be downloaded again next time.") from None
+            for path, checksum in zip((tokenizer, model), _FILES.values(), strict=True):
+                if not hub.has_checksum(path, checksum):  # Otherwise memory was short.
+                    path.unlink()
+            raise DmaError("The embedding model did not load. A damaged file is downloaded again next time.") from None
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(128)
 

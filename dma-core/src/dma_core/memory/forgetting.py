@@ -1,7 +1,6 @@
 """Remove something from every file that DMA keeps."""
 
 import contextlib
-import json
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -17,6 +16,7 @@ from dma_core.learning.examples import still_known
 from dma_core.memory import log, soul
 from dma_core.memory.tiers import tier_files, tier_text
 from dma_core.text import counted, stems
+from dma_core.text.parsing import parse_json
 from dma_core.tools import Plan, Result
 
 if TYPE_CHECKING:
@@ -125,8 +125,8 @@ def plan_forgetting(session: "Session", query: str) -> Plan | Result:
 def _is_match(line: str, matches: Callable[[str], bool]) -> bool:
     """Match a line by its words, and not by its time, its tag or the keys of its JSON."""
     if line.startswith("{"):
-        with contextlib.suppress(ValueError, RecursionError):
-            return matches(" ".join(_values(json.loads(line))))
+        with contextlib.suppress(ValueError):
+            return matches(" ".join(_values(parse_json(line))))
     return not soul.is_frame(line) and any(matches(entry.body) for entry in log.parse(line))
 
 

@@ -14,7 +14,7 @@ from dma_core.files.paths import shown
 from dma_core.files.storage import make_private
 from dma_core.files.watching import Watch
 from dma_core.memory.log import OUTCOME, date_in
-from dma_core.memory.tiers import Entry, MemoryTier, tier_files, tier_pattern, tier_text
+from dma_core.memory.tiers import MAX_ENTRY, Entry, MemoryTier, tier_files, tier_pattern, tier_text
 from dma_core.models.protocol import Progress
 from dma_core.settings import Settings
 from dma_core.text import stems
@@ -161,9 +161,10 @@ class Index:
             "INSERT INTO files (path, stamp) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET stamp = ?2", (name, stamp)
         )
         file = db.execute("SELECT id FROM files WHERE path = ?", (name,)).fetchone()[0]
-        old: dict[str, list[int]] = {}
-        for number, text in db.execute("SELECT id, text FROM entries WHERE file = ? ORDER BY position DESC", (file,)):
-            old.setdefault(text, []).append(number)
+        old: dict[str, list[tuple[int, list[Any]]]] = {}
+        sql = "SELECT id, text, position, date, time FROM entries WHERE file = ? ORDER BY position DESC"
+        for number, text, *place in db.execute(sql, (file,)):
+            old.setdefault(text, []).append((number, place))
         path = Path(os.fsdecode(name))
         source = shown(path, self._settings.folders.home)
         try:
@@ -173,8 +174,9 @@ class Index:
             db.execute("UPDATE files SET stamp = '' WHERE id = ?", (file,))
         for position, entry in enumerate(entries):
             if old.get(entry.text):  # It keeps its vector.
-                values = (position, entry.date, entry.time, old[entry.text].pop())
-                db.execute("UPDATE entries SET position = ?, date = ?, time = ? WHERE id = ?", values)
+                number, place = old[entry.text].pop()
+                if (now := [position, entry.date, entry.time]) != place:
+                    db.execute("UPDATE entries SET position = ?, date = ?, time = ? WHERE id = ?", (*now, number))
                 continue
             # A request that did nothing is kept for its date alone: it must never answer itself.
             findable = not entry.text.startswith("[asked] ") or OUTCOME in entry.text
@@ -183,9 +185,10 @@ class Index:
             if findable:
                 tag = entry.category if entry.kind in ("fact", "note", "asked") else f"{entry.kind} {entry.category}"
                 db.execute(
-                    "INSERT INTO words (rowid, stems) VALUES (?, ?)", (number, " ".join(stems(f"{entry.body} {tag}")))
+                    "INSERT INTO words (rowid, stems) VALUES (?, ?)",
+                    (number, " ".join(stems(f"{entry.body[:MAX_ENTRY]} {tag}"))),
                 )
-        gone = [(number,) for numbers in old.values() for number in numbers]
+        gone = [(number,) for kept in old.values() for number, _ in kept]
         for table, key in (("entries", "id"), ("words", "rowid"), ("vectors", "entry")):
             db.executemany(f"DELETE FROM {table} WHERE {key} = ?", gone)
         if tier is None:

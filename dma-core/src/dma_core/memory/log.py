@@ -53,14 +53,16 @@ def write_line(entry: Entry) -> str:
 
 def parse(text: str) -> list[Entry]:
     """Read a day's entries, however their times are spelt, and those without a time too."""
-    entries = []
-    for line in map(str.strip, text.split("\n")):
-        time = ""
-        if stamp := _STAMP.match(line):
-            hour, minute, half = stamp.groups()[:3] if stamp[1] else stamp.groups()[3:]
-            hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
-            if hours < 24 and int(minute or 0) < 60:
-                time, line = f"{hours:02}:{minute or '00'}", line[stamp.end() :]
-        if any(map(str.isalnum, _DATE.sub("", line) if line.startswith("#") else line)):
-            entries.append(Entry(line, time=time))
-    return entries
+    return list(filter(None, map(_entry, text.split("\n"))))
+
+
+@functools.lru_cache(maxsize=4096)  # Today's file is read again after each line that is added to it.
+def _entry(line: str) -> Entry | None:
+    time, line = "", line.strip()
+    if stamp := _STAMP.match(line):
+        hour, minute, half = stamp.groups()[:3] if stamp[1] else stamp.groups()[3:]
+        hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
+        if hours < 24 and int(minute or 0) < 60:
+            time, line = f"{hours:02}:{minute or '00'}", line[stamp.end() :]
+    has_words = any(map(str.isalnum, _DATE.sub("", line) if line.startswith("#") else line))
+    return Entry(line, time=time) if has_words else None

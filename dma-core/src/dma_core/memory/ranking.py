@@ -57,9 +57,10 @@ class Ranker:
         if self._settings.embeddings and all(
             map(importlib.util.find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))
         ):
-            from dma_core.memory.embeddings import Embedder
+            # Offline before the first download, or short of memory.
+            with contextlib.suppress(DmaError, OSError, ImportError, MemoryError):
+                from dma_core.memory.embeddings import Embedder
 
-            with contextlib.suppress(DmaError, OSError):  # Offline before the first download.
                 return Embedder(self._settings.folders.cache, self._progress)
         return None
 

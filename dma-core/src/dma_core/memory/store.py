@@ -12,7 +12,7 @@ from dma_core.files.paths import interpret
 from dma_core.files.storage import append_line, locked
 from dma_core.memory import log
 from dma_core.memory.references import References
-from dma_core.memory.tiers import Entry, MemoryTier
+from dma_core.memory.tiers import MAX_ENTRY, Entry, MemoryTier
 from dma_core.models.protocol import Progress
 from dma_core.settings import Settings
 from dma_core.text import clip, stems
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 RECALL_SIZE = 330
 """Characters of automatic recall: about 100 tokens, since dates cost a token a digit."""
-MAX_ENTRY = 20_000
 _PATH = re.compile(r"(?<!\S)[\"']?((?:~|/)[^\"']*)")
 
 

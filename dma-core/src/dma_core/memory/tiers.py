@@ -9,9 +9,12 @@ from pathlib import Path
 import attrs
 
 from dma_core.errors import DmaError, explain
+from dma_core.files.storage import read_bytes
 from dma_core.settings import Settings
 from dma_core.text import decode, detect_encoding
 
+MAX_TIER_FILE = 50_000_000
+MAX_ENTRY = 20_000
 _TAG = re.compile(r"\[([a-z][\w-]+)(?::([^\]]*))?\]\s+", re.IGNORECASE)
 
 
@@ -55,7 +58,7 @@ class MemoryTier:
 def tier_text(path: Path) -> str:
     """Read a file of a tier. One that is missing, or is a picture or the like, has no text."""
     try:
-        data = path.read_bytes()
+        data = read_bytes(path, MAX_TIER_FILE)
     except FileNotFoundError:
         return ""
     return decode(data) if path.suffix in ("", ".txt", ".md") or detect_encoding(data[:65536]) else ""

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from dma_core.errors import DmaError
-from dma_core.files.storage import append_line, locked, read_text, write_atomic
+from dma_core.files.storage import append_line, locked, read_bytes, read_text, write_atomic
 from dma_core.memory import log, soul
 from dma_core.memory.store import Memory
 from dma_core.memory.tiers import Entry
 from dma_core.text import counted, decode
+from dma_core.text.parsing import parse_json
 
 _FORMAT = {"format": "dma-memory", "version": 1}
 
@@ -49,18 +50,18 @@ def import_file(memory: Memory, path: Path) -> str:
 
 
 def _load(path: Path) -> Any:
-    text = decode(path.read_bytes())
+    text = decode(read_bytes(path))
     try:
-        return json.loads(text)
+        return parse_json(text)
     except json.JSONDecodeError as error:
         try:
             if error.msg == "Extra data":
-                return [json.loads(line) for line in text.split("\n") if line.strip()]
+                return [parse_json(line) for line in text.split("\n") if line.strip()]
         except ValueError:
             pass
         raise DmaError(f"{path} is not valid JSON: {error.msg} at line {error.lineno}. Nothing was imported.") from None
-    except RecursionError:
-        raise DmaError(f"{path} is nested too deeply to be a memory file. Nothing was imported.") from None
+    except ValueError as error:
+        raise DmaError(f"{path} is no memory file: {error}. Nothing was imported.") from None
 
 
 def _entries(path: Path, rows: Any) -> list[Entry]:

@@ -4,12 +4,13 @@ import importlib.util
 from pathlib import Path
 
 from dma_core.errors import DmaError
-from dma_core.files.storage import PARTIAL, locked
+from dma_core.files.storage import locked, sweep
 from dma_core.models import sources
 from dma_core.models.manifest import read_manifest
 from dma_core.models.protocol import Model, Progress, no_progress
 from dma_core.models.sources import BASES, HUB_ID, TUNED, Source
 from dma_core.models.tuned import TunedModel
+from dma_core.plugins import how_to_install
 from dma_core.settings import Settings
 
 DEFAULT = "dma-360m"
@@ -49,8 +50,8 @@ def require_engine() -> None:
     """Say how to get the embedded engine if it is missing."""
     if not importlib.util.find_spec("llama_cpp"):
         raise DmaError(
-            'The embedded engine is not installed. In DMA\'s folder, run `pip install "./dma-core[embedded]"` '
-            "(it needs a C++ compiler), or use Ollama: `dma model use qwen2.5:1.5b-instruct`."
+            "The embedded engine is not installed. It needs a C++ compiler. "
+            f"{how_to_install('dma-core[embedded]')} Or use Ollama: `dma model use qwen2.5:1.5b-instruct`."
         )
 
 
@@ -76,8 +77,7 @@ def build(source: Source, target: Path, settings: Settings, progress: Progress, 
     require_engine()
     from dma_core.models.convert import convert
 
-    for leftover in target.parent.glob(f".*{PARTIAL}"):
-        leftover.unlink()
+    sweep(target.parent)
     with sources.borrowed(source, settings, progress) as folder:
         return convert(folder, target, quantization, progress, adapter=source.adapter)
 

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from dma_core.errors import DmaError
 from dma_core.files.storage import staged
+from dma_core.machine import available_memory
 from dma_core.messages import CHATML, known_template, render
 from dma_core.models.decoding import Decoder
-from dma_core.models.engine import BATCH, VERSION, Engine
+from dma_core.models.engine import BATCH, VERSION, Engine, too_little_memory
 from dma_core.models.manifest import GGUF_KEY, parse_manifest
 from dma_core.models.protocol import Progress, Prompt, Usage, no_progress
 from dma_core.settings import Settings
@@ -23,6 +24,8 @@ class EmbeddedModel:
 
     def __init__(self, name: str, path: Path, settings: Settings, progress: Progress = no_progress) -> None:
         self.name = name
+        if path.stat().st_size > available_memory():  # Each token would read the weights from the disk again.
+            raise too_little_memory(path)
         self._engine = Engine(path, settings.context_tokens, settings.threads)
         self.context_tokens = self._engine.context_tokens
         template = known_template(self._engine.chat_template) if self._engine.chat_template else CHATML
@@ -43,9 +46,8 @@ class EmbeddedModel:
 
     def generate(self, prompt: Prompt) -> Generator[str | Usage, None, None]:
         engine, tokens = self._engine, self._tokens(prompt)
-        if not (prompt.max_tokens or engine.tokens):
-            return  # The first reading of a prefix can take a minute, so it waits for a request.
-        computed = self._restore_prefix(prompt)
+        if (computed := self._restore_prefix(prompt)) is None:
+            return
         shared = next((i for i, (a, b) in enumerate(zip(engine.tokens, tokens, strict=False)) if a != b), None)
         engine.rewind(min(len(engine.tokens) if shared is None else shared, len(tokens) - 1))
         yield Usage(len(tokens), max(0, len(engine.tokens) - computed))
@@ -60,8 +62,11 @@ class EmbeddedModel:
     def _tokens(self, prompt: Prompt) -> list[int]:
         return self._engine.tokenize(prompt.text(self._template))
 
-    def _restore_prefix(self, prompt: Prompt) -> int:
-        """Bring the engine to a state that starts with the prefix. Returns how many tokens that took to compute."""
+    def _restore_prefix(self, prompt: Prompt) -> int | None:
+        """Bring the engine to a state that starts with the prefix. Returns how many tokens that took to compute.
+
+        The first reading of a long prefix can take a minute, so it waits for a request, and until then gives None.
+        """
         engine = self._engine
         tokens = engine.tokenize(render(prompt.prefix, self._template, prompt.dialect, reply=False))
         if engine.tokens[: len(tokens)] == tokens:
@@ -71,10 +76,13 @@ class EmbeddedModel:
             with contextlib.suppress(OSError):
                 os.utime(path)
             return 0
+        if not prompt.max_tokens and len(tokens) > 2 * BATCH:
+            return None
         engine.rewind(0)
         for start in range(0, len(tokens), BATCH):
             engine.feed(tokens[start : start + BATCH], scored=0)
-            self._progress("Reading the tool list (kept for next time)", len(engine.tokens), len(tokens))
+            if len(tokens) > 2 * BATCH:
+                self._progress("Reading the tool list (kept for next time)", len(engine.tokens), len(tokens))
         with contextlib.suppress(OSError), staged(path) as partial:  # Without the cache DMA is only slower.
             self._prefixes.mkdir(parents=True, exist_ok=True)
             if engine.save(partial):

@@ -2,6 +2,8 @@
 
 import ctypes
 import importlib.metadata
+import re
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,26 +13,42 @@ from numpy.typing import NDArray
 
 from dma_core.errors import DmaError
 from dma_core.importing import import_alone
-from dma_core.machine import usable_cores
+from dma_core.machine import available_memory, usable_cores
+from dma_core.text import size_text
 
 VERSION = importlib.metadata.version("llama_cpp_python")
 BATCH = 64
 """Small enough that Ctrl-C is heard within about two seconds."""
 _CANDIDATE = np.dtype([("id", np.int32), ("logit", np.float32), ("p", np.float32)])
 _llama = import_alone("llama_cpp.llama_cpp")  # The package also loads a chat layer, which takes longer than this.
-_SILENCE = _llama.llama_log_callback(lambda *_: None)
+_SHORT_OF_MEMORY = re.compile(rb"annot allocate|failed to allocate|bad_alloc|insufficient memory")
+_log: deque[bytes] = deque(maxlen=8)
+"""llama.cpp says only in its log why a model did not load, and it has one log for the process."""
+_LISTENER = _llama.llama_log_callback(lambda _level, text, _data: _log.append(text))
+
+
+def too_little_memory(path: Path) -> DmaError:
+    size = path.stat().st_size
+    smaller = "run `dma model use dma-360m`" if size > 5e8 else "lower context_tokens in the config"
+    return DmaError(
+        f"There is too little memory for this model ({size_text(size)}). Close other programs, or {smaller}."
+    )
 
 
 class Engine:
     """Holds the weights, and the state after `tokens`."""
 
     def __init__(self, path: Path, context_tokens: int, threads: int = 0, *, repack: bool = True) -> None:
-        _llama.llama_log_set(_SILENCE, None)
+        _llama.llama_log_set(_LISTENER, None)
         _llama.llama_backend_init()
+        _log.clear()
         options = _llama.llama_model_default_params()
-        options.use_extra_bufts = repack
+        # A repacked copy is faster, but the kernel cannot drop it as it can mapped weights, and would kill the process.
+        options.use_extra_bufts = repack and available_memory() > 2 * path.stat().st_size
         self._model = _llama.llama_model_load_from_file(bytes(path), options)
         if not self._model:
+            if any(map(_SHORT_OF_MEMORY.search, _log)):
+                raise too_little_memory(path)
             raise DmaError(f"{path} is damaged, or is not a model that llama.cpp can run. Delete it and get it again.")
         self.context_tokens: int = min(context_tokens, _llama.llama_model_n_ctx_train(self._model))
         options = _llama.llama_context_default_params()
@@ -42,7 +60,7 @@ class Engine:
         self._context = _llama.llama_init_from_model(self._model, options)
         if not self._context:
             _llama.llama_model_free(self._model)
-            raise DmaError("There is too little memory for this model. Try `dma model use dma-360m`.")
+            raise too_little_memory(path)
         self._vocabulary = _llama.llama_model_get_vocab(self._model)
         self.chat_template: str = (_llama.llama_model_chat_template(self._model, None) or b"").decode()
         self.can_rewind = not (

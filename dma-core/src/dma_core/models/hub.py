@@ -47,12 +47,16 @@ def download(repo: str, revision: str, name: str, folder: Path, progress: Progre
                         progress(f"Downloading {repo} ({size_text(size)})", file.tell(), size)
         except Exception as error:  # noqa: BLE001 - the hub's HTTP library differs between its releases.
             raise DmaError(f"The download of {repo} stopped ({explain(error)}). Try again: it resumes.") from None
-    with partial.open("rb") as whole:  # The hub names large files by their SHA-256.
-        intact = len(checksum) != 64 or hashlib.file_digest(whole, "sha256").hexdigest() == checksum
+    intact = len(checksum) != 64 or has_checksum(partial, checksum)  # The hub names large files by their SHA-256.
     if not intact or partial.stat().st_size != size:
         partial.unlink()
         raise DmaError(f"The download of {repo} arrived damaged and was deleted. Try again.")
     return partial.replace(target)
+
+
+def has_checksum(path: Path, checksum: str) -> bool:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == checksum
 
 
 def _metadata(repo: str, revision: str, name: str) -> tuple[int, str, str]:

@@ -14,6 +14,7 @@ from dma_core.errors import DmaError
 from dma_core.files.storage import read_text
 from dma_core.markers import MARKERS
 from dma_core.settings import DIALECTS
+from dma_core.text.parsing import parse_json
 from dma_core.tools import Tool
 
 FILE = "dma-manifest.json"
@@ -59,11 +60,11 @@ def schema_hash(tool: Tool, *, without: int = 0) -> str:
 
 def parse_manifest(text: str, place: object) -> Manifest:
     try:
-        record = json.loads(text)
+        record = parse_json(text)
         if record["version"] > _HEADER["version"]:
             raise DmaError(f"{place} was trained by a newer DMA. Update DMA to use it.")
         return Manifest(**{key: value for key, value in record.items() if key in attrs.fields_dict(Manifest)})
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error.args[0]
         raise DmaError(f"The manifest of {place} is damaged ({cause}). Restore it, or train again.") from None
 

@@ -67,7 +67,9 @@ class Server:
                 f"Ollama is not answering at {self.host}. Start it with `ollama serve`, or set OLLAMA_HOST. "
                 "`dma model list` shows the models that need no server."
             ) from None
-        except httpx.HTTPError:
+        except (httpx.HTTPError, json.JSONDecodeError) as error:
+            if isinstance(error, json.JSONDecodeError) and not error.doc.startswith("{"):
+                raise DmaError(f"{self.host} is not the address of an Ollama server. Check OLLAMA_HOST.") from None
             raise DmaError("Ollama stopped answering. Check that `ollama serve` still runs, and try again.") from None
         except ollama.ResponseError as error:
             if error.status_code == 404 and name:

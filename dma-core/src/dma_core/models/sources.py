@@ -75,6 +75,14 @@ def keep(source: Source, settings: Settings, progress: Progress) -> tuple[Path, 
     return folder, source.revision
 
 
+def outline(source: Source, settings: Settings, progress: Progress) -> Path:
+    """Give a folder that holds at least a base's config.json. The source names its revision."""
+    if Path(source.repo).is_absolute():
+        return _local(source)
+    with locked(settings.folders.cache / "downloads"):
+        return hub.download(source.repo, source.revision, "config.json", _folder(source, settings), progress).parent
+
+
 @contextlib.contextmanager
 def borrowed(source: Source, settings: Settings, progress: Progress) -> Iterator[Path]:
     """Give a base's folder for a conversion. A download is deleted after one that worked, unless training uses it."""
@@ -96,8 +104,12 @@ def _local(source: Source) -> Path:
     return Path(source.repo)
 
 
+def _folder(source: Source, settings: Settings) -> Path:
+    return settings.folders.cache / "downloads" / f"{source.repo.replace('/', '--')}-{source.revision[:12]}"
+
+
 def _download(source: Source, settings: Settings, progress: Progress, check: Callable[[Path], object]) -> Path:
-    folder = settings.folders.cache / "downloads" / f"{source.repo.replace('/', '--')}-{source.revision[:12]}"
+    folder = _folder(source, settings)
 
     def fetch(name: str) -> Path:
         return hub.download(source.repo, source.revision, name, folder, progress)

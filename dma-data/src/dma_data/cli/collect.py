@@ -14,6 +14,7 @@ from dma_core.cli.display import Display, say
 from dma_core.cli.startup import open_session
 from dma_core.dialects import parse_reply, write_call
 from dma_core.errors import explain
+from dma_core.files.storage import read_bytes
 from dma_core.honesty import claims_action
 from dma_core.messages import CLOSERS
 from dma_core.models.protocol import Model, Prompt
@@ -184,7 +185,7 @@ def candidates(prompts: Path, model: str | None, out: Path | None) -> int:
     display = Display()
     session = quiet_session(display, model=model)
     out = out or rows.own_rows(session.settings, "candidates")
-    lines = (line.strip() for line in decode(prompts.read_bytes()).split("\n"))
+    lines = (line.strip() for line in decode(read_bytes(prompts)).split("\n"))
     requests = list(dict.fromkeys(line.removeprefix("> ") for line in lines if line and not line.startswith("#")))
     known = {line.row.request for line in rows.read_lines(out) if line.row} if out.exists() else set()
     waiting, failed = [request for request in requests if request not in known], 0

@@ -72,7 +72,7 @@ def evaluate(
     names = [*filter(None, [model]), *models] or [session.settings.model]
     if len(names) > 2:
         raise click.UsageError("Name one model, or two to compare.")
-    probes = _selected(session, display, files, half, skills, limit)
+    probes = selected_probes(session, display, files, half, skills, limit)
     if check:
         return _check(probes)
     for name in names[1:]:  # A wrong second name should not show only after the first model's hour.
@@ -110,7 +110,7 @@ def probe(
     if earlier and not (skills or files):
         rates = reports.summarize(earlier)["skills"]
         skills = tuple(skill for skill, figures in rates.items() if figures["success"]["rate"] < _WEAK)
-    probes = _selected(session, display, files, "dev", skills, limit)
+    probes = selected_probes(session, display, files, "dev", skills, limit)
     name, outcomes, folder = _run(session.settings.model, probes, session, display, out / "probe", resume)
     banks: dict[str, dict[str, None]] = defaultdict(dict)
     wordings: Counter[str] = Counter()
@@ -126,8 +126,13 @@ def probe(
     say(f"{advice}\n\nThe report is {folder / 'report.md'}, and the raw transcripts are in outcomes.jsonl beside it.")
 
 
-def _selected(
-    session: Session, display: Display, files: Sequence[Path], half: str, skills: Sequence[str], limit: int | None
+def selected_probes(
+    session: Session,
+    display: Display,
+    files: Sequence[Path] = (),
+    half: str = "all",
+    skills: Sequence[str] = (),
+    limit: int | None = None,
 ) -> list[Probe]:
     every = load_probes(files)
     known = sorted({probe.script.skill for probe in every})

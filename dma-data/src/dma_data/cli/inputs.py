@@ -9,6 +9,7 @@ from dma_core import DmaError, Session, Settings
 from dma_core.cli.display import Display
 from dma_core.cli.startup import open_session
 from dma_core.errors import explain
+from dma_core.files.storage import read_bytes
 from dma_core.learning.examples import examples_file
 from dma_core.rows import own_rows
 from dma_core.text import decode
@@ -42,7 +43,7 @@ def bank_scripts(session: Session, display: Display, extra: Sequence[Path] = (),
         except Exception as error:  # noqa: BLE001 - the plugin boundary.
             display.notice(f"Skipped the banks of {generator.name}: {explain(error)}")
     own = [] if only else sorted((session.settings.folders.config / "banks").glob("*.txt"))
-    texts = {str(path): decode(path.read_bytes()) for path in (*own, *extra)}
+    texts = {str(path): decode(read_bytes(path)) for path in (*own, *extra)}
     return scripts + usable_scripts(texts, session.plugins.tools, strict=True)
 
 

@@ -12,6 +12,7 @@ from dma_core.cli.display import say
 from dma_core.dialects import write_call
 from dma_core.errors import explain
 from dma_core.text import clip, counted
+from dma_core.text.parsing import parse_json
 from dma_data import suggestions
 from dma_data.cli.drawing import draw
 from dma_data.cli.inputs import FILE, ask, edited, quiet_session, row_files
@@ -109,7 +110,7 @@ def _by_hand(row: rows.Row, note: str, session: Session) -> rows.Row:
         answer = edited(f"// {clip(note, 500)}\n{text}\n", ".jsonc")
         text = "\n".join(line for line in answer.split("\n") if not line.startswith("//")).strip()
         try:
-            fixed = rows.from_json(json.loads(text)) if text else row
+            fixed = rows.from_json(parse_json(text)) if text else row
             if new := set(errors(fixed, session.plugins.tools)) - known:
                 raise ValueError(min(new))
         except ValueError as error:

@@ -8,6 +8,7 @@ from pathlib import Path
 import attrs
 
 from dma_core import DmaError
+from dma_core.files.storage import read_bytes
 from dma_core.text import decode
 from dma_data.scripts import Script, parse
 from dma_data.slots import instance
@@ -34,7 +35,7 @@ def load_probes(files: Sequence[Path] = ()) -> list[Probe]:
     sources = [("dev", path) for path in files] or [(h, p) for h in HALVES for p in sorted((_FOLDER / h).glob("*.txt"))]
     probes = []
     for half, path in sources:
-        for script in parse(decode(path.read_bytes()), str(path)):
+        for script in parse(decode(read_bytes(path)), str(path)):
             if not script.expectations:
                 raise DmaError(f"{script.place}: this probe cannot fail. Add a line that starts with `expect`.")
             for index, wording in enumerate(script.turns[0].wordings):

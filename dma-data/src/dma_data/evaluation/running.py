@@ -1,6 +1,5 @@
 """Run probes through the real loop, and record what came of each."""
 
-import json
 import re
 import zlib
 from collections.abc import Generator, Iterator, Sequence
@@ -17,6 +16,7 @@ from dma_core.honesty import claims_action, unsupported_values
 from dma_core.memory import soul
 from dma_core.models.protocol import CutOff, Model, Progress, Prompt, Usage
 from dma_core.rows import append_record
+from dma_core.text.parsing import parse_json
 from dma_data.evaluation.judging import REFUSAL, UNSURE, Snapshot, judge
 from dma_data.evaluation.probes import Probe
 from dma_data.recording import Proxy
@@ -134,7 +134,7 @@ def run_all(
 def read_outcomes(record: Path) -> Iterator[Outcome]:
     for line in read_text(record).split("\n"):
         try:
-            yield Outcome(**json.loads(line))
+            yield Outcome(**parse_json(line))
         except (ValueError, TypeError):
             continue  # A line that a kill cut short is run again.
 

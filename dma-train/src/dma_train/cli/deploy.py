@@ -7,12 +7,12 @@ import click
 
 from dma_core import DmaError
 from dma_core.cli.display import Display, say
-from dma_core.cli.model import give_to_ollama
+from dma_core.cli.model import give_to_ollama, make_default
 from dma_core.cli.startup import settings_from
 from dma_core.files.storage import locked
 from dma_core.models import catalog, manifest, sources
-from dma_core.settings import save_setting
 from dma_core.text import size_text
+from dma_train import deployed
 
 
 @click.command()
@@ -44,6 +44,7 @@ def deploy(adapter: str | None, name: str | None, quantization: str | None, olla
     target = catalog.deployed_path(own, settings)
     with display.waiting("Deploying"), locked(target.parent):
         divergence = catalog.build(source, target, settings, display.progress, quantization or "")
+        deployed.copy_adapter(folder, deployed.adapter_path(own, settings))
     say(
         f"{own} is ready at {target} ({size_text(target.stat().st_size)}). Its tokens match the source's, "
         f"and its predictions differ by {divergence:.3f} nats."
@@ -51,7 +52,7 @@ def deploy(adapter: str | None, name: str | None, quantization: str | None, olla
     if ollama:
         give_to_ollama(target, name or "dma", settings, display)
     if use:
-        save_setting(settings.folders, "model", own)
+        make_default(own, settings, display)
     say("It is now the default model." if use else f"Next: dma eval {own}, and dma model use {own}")
 
 

@@ -9,16 +9,18 @@ from typing import Any
 
 import attrs
 import click
+from click.core import ParameterSource
 
 from dma_core import DmaError
 from dma_core.cli.display import Display, say
 from dma_core.files.storage import locked
+from dma_core.learning.examples import examples_file
 from dma_core.markers import MARKERS
 from dma_core.models import manifest, sources
 from dma_core.settings import DIALECTS
 from dma_data.cli.inputs import FILE, quiet_session, row_files
 from dma_train import preparing
-from dma_train.recipe import PRECISIONS, Recipe
+from dma_train.recipe import CHECKPOINT, PRECISIONS, SHAPE, Recipe
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _POSITIVE = click.FloatRange(0, 1000, min_open=True)
@@ -70,17 +72,19 @@ def train(
     adapter = sources.adapter_folder(start) if start else None
     if adapter:
         earlier = manifest.read_manifest(adapter)
-        settings |= {key: earlier.training[key] for key in ("rank", "alpha", "layers") if key in earlier.training}
+        given = click.get_current_context().get_parameter_source
+        if fixed := [f"--{key}" for key in (*SHAPE, "dialect", "markers") if given(key) is ParameterSource.COMMANDLINE]:
+            display.notice(f"The adapter keeps its own {', '.join(fixed)}.")
     else:
         source = sources.base(model or "smollm2-360m")
         earlier = manifest.Manifest(base=source.repo, revision=source.revision, dialect=dialect, markers=markers)
     out = out or Path("dma-" + re.sub(r"[^\w.]+", "-", Path(model or earlier.base).name).lower().strip("-"))
-    if first and (out / manifest.FILE).exists() and not (restart or dry_run or (out / "checkpoint.pt").exists()):
+    if first and (out / manifest.FILE).exists() and not (restart or dry_run or (out / CHECKPOINT).exists()):
         raise DmaError(f"{out} already holds an adapter. Choose another --out, or add --restart to replace it.")
     if adapter and adapter.resolve() == out.resolve():
         raise DmaError(f"The run would replace the adapter that it starts from. Choose an --out other than {out}.")
     with display.waiting("Checking the rows"):
-        rows, note = preparing.checked_rows(row_files(data, session.settings), session.plugins.tools)
+        rows, note = preparing.checked_rows(files := row_files(data, session.settings), session.plugins.tools)
         base, revision = sources.keep(
             sources.Source(earlier.base, earlier.revision), session.settings, display.progress
         )
@@ -91,7 +95,7 @@ def train(
     from dma_train.cli.progress import watching
 
     machine = hardware.detect(device, precision, session.settings.threads)
-    run = training.Run(rows, base, planned, Recipe(**settings), machine, out, adapter)
+    run = training.Run(rows, base, planned, Recipe(**settings).continuing(earlier), machine, out, adapter)
     with contextlib.ExitStack() as stack:
         team = stack.enter_context(contextlib.closing(learner.Team(machine)))
         watcher = stack.enter_context(watching(heard=first))
@@ -99,6 +103,8 @@ def train(
             stack.enter_context(locked(out, busy=f"Another run is writing to {out}. Wait, or choose another --out."))
         if note:
             watcher.notice(note)
+        if first and not dry_run and examples_file(session.settings) in map(Path.resolve, files):
+            session.examples.mark(str(out.resolve()), session.examples.usable())
         training.train(run, team, watcher, dry_run=dry_run, restart=restart)
     if first and not dry_run:
         say(f"The adapter is in {out}, with log.jsonl and training.png. Next: dma deploy {out}")

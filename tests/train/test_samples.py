@@ -8,7 +8,7 @@ from dma_core.models.manifest import Manifest
 from dma_core.rows import Row, from_conversation, read_rows
 from dma_core.testing import ScriptedModel
 from dma_train import adapters
-from dma_train.examples import encode, examples, split, steps
+from dma_train.samples import encode, samples, split, steps
 
 
 class Never(random.Random):
@@ -16,8 +16,8 @@ class Never(random.Random):
         return 0.99
 
 
-def taught(example, tokenizer):
-    return tokenizer.decode([token for token, weight in zip(example.tokens, example.weights, strict=True) if weight])
+def taught(sample, tokenizer):
+    return tokenizer.decode([token for token, weight in zip(sample.tokens, sample.weights, strict=True) if weight])
 
 
 @pytest.mark.parametrize(("dialect", "markers"), [("json", "none"), ("tool_use", "emoji"), ("json", "xml")])
@@ -37,26 +37,26 @@ def test_a_model_is_trained_on_exactly_the_prompts_that_the_runtime_gives_it(hom
     assert done.answer.endswith("\nIt is 4471.")
 
     row = from_conversation(agent.session.conversation.turns[0].messages, done.steps)
-    tokenizer = adapters.describe(tiny_base())[0]
-    example = encode(steps(row, Never()), tokenizer, manifest)
-    starts = [at for at, weight in enumerate(example.weights) if weight and not example.weights[at - 1]]
-    assert [tokenizer.decode(example.tokens[:at]) for at in starts] == inner.prompts
+    tokenizer = adapters.tokenizer_of(tiny_base())
+    sample = encode(steps(row, Never()), tokenizer, manifest)
+    starts = [at for at, weight in enumerate(sample.weights) if weight and not sample.weights[at - 1]]
+    assert [tokenizer.decode(sample.tokens[:at]) for at in starts] == inner.prompts
 
 
 @pytest.mark.parametrize(("kind", "end"), [("llama", "<|im_end|>"), ("gemma2", "<end_of_turn>")])
 def test_the_loss_is_on_the_models_own_tokens_and_its_end_of_turn(tiny_base, rows, kind, end):
-    tokenizer = adapters.describe(tiny_base(kind))[0]
-    (example,) = examples(read_rows(rows)[:1], tokenizer, Manifest(base=""), Never())
-    assert taught(example, tokenizer) == '{"tool": "trash", "path": "ant.txt"}' + end
-    assert "Moved" not in tokenizer.decode(example.tokens)
+    tokenizer = adapters.tokenizer_of(tiny_base(kind))
+    (sample,) = samples(read_rows(rows)[:1], tokenizer, Manifest(base=""), Never())
+    assert taught(sample, tokenizer) == '{"tool": "trash", "path": "ant.txt"}' + end
+    assert "Moved" not in tokenizer.decode(sample.tokens)
 
 
 def test_the_reply_to_a_failure_is_taught(tiny_base):
     messages = [Message("user", "undo"), Message("assistant", call=Call("undo"))]
     messages += [Message("tool", "<error>Nothing to undo.</error>"), Message("assistant", "That did not work.")]
-    tokenizer = adapters.describe(tiny_base())[0]
-    (example,) = examples([Row(messages)], tokenizer, Manifest(base=""), Never())
-    assert taught(example, tokenizer) == '{"tool": "undo"}<|im_end|>That did not work.<|im_end|>'
+    tokenizer = adapters.tokenizer_of(tiny_base())
+    (sample,) = samples([Row(messages)], tokenizer, Manifest(base=""), Never())
+    assert taught(sample, tokenizer) == '{"tool": "undo"}<|im_end|>That did not work.<|im_end|>'
 
 
 def test_held_out_rows_share_no_family_with_training(rows):

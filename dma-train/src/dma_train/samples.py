@@ -26,7 +26,7 @@ _JOINED = 0.22
 
 
 @attrs.frozen
-class Example:
+class Sample:
     """One sequence to learn."""
 
     tokens: list[int]
@@ -59,7 +59,7 @@ def template_of(tokenizer: Any) -> Template:
     return known_template(source) or fallback
 
 
-def examples(rows: Sequence[Row], tokenizer: Any, manifest: Manifest, draw: random.Random) -> list[Example]:
+def samples(rows: Sequence[Row], tokenizer: Any, manifest: Manifest, draw: random.Random) -> list[Sample]:
     """Shuffle rows and encode them."""
     conversations: list[list[Row]] = []
     briefings = [m for row in rows for m in row.messages[:1] if m.content.startswith(briefing(""))]
@@ -94,7 +94,7 @@ def steps(row: Row, draw: random.Random) -> list[tuple[Message, bool]]:
     return list(zip(messages, taught, strict=True))
 
 
-def encode(conversation: Sequence[tuple[Message, bool]], tokenizer: Any, manifest: Manifest) -> Example:
+def encode(conversation: Sequence[tuple[Message, bool]], tokenizer: Any, manifest: Manifest) -> Sample:
     """Tokenize up to the last message that the model writes."""
     template, mark = template_of(tokenizer), MARKERS[manifest.markers]
     messages, done = [Message("system", manifest.system)], 0
@@ -112,4 +112,4 @@ def encode(conversation: Sequence[tuple[Message, bool]], tokenizer: Any, manifes
             weights += [1.0 if message.call or at < _OPENING else _PROSE_WEIGHT for at in range(len(written))]
             done = len(whole)
         messages.append(message)
-    return Example(tokens, weights)
+    return Sample(tokens, weights)

@@ -1,0 +1,192 @@
+"""`dma learn run` and `dma learn rollback`."""
+
+import math
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import attrs
+import click
+
+from dma_core import Approval, DmaError, Session, open_model, rows
+from dma_core.cli.display import Display, say
+from dma_core.cli.model import make_default
+from dma_core.cli.startup import open_session, settings_from
+from dma_core.files.storage import locked
+from dma_core.learning.examples import Example
+from dma_core.models import catalog, manifest, sources
+from dma_core.text import clip, counted
+from dma_data import validation
+from dma_data.cli.evaluate import selected_probes
+from dma_data.cli.inputs import bank_scripts
+from dma_train import deployed
+from dma_train.cli.progress import watching
+from dma_train.personal import bundles, comparing
+from dma_train.personal.workshop import Workshop, folder_of
+
+_PROBE_TO_CASE = 2.5
+"""About how many times longer a probe takes than asking one example."""
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Prepare the rows, and estimate memory and time.")
+@click.option("--fresh", is_flag=True, help="Start from the model before any learning, and delete the learned ones.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Compare on at most N probes of each skill.")
+@click.option("--bundle", type=click.Path(dir_okay=False, path_type=Path), help="Write a zip to train elsewhere.")
+@click.option(
+    "--adapter", type=click.Path(file_okay=False, path_type=Path), help="Take one that was trained elsewhere."
+)
+@click.option("--yes", is_flag=True, help="Write the bundle without asking.")
+def run(dry_run: bool, fresh: bool, limit: int | None, bundle: Path | None, adapter: Path | None, yes: bool) -> int:
+    """Train your examples into the model, and switch to it if it is better. The same command resumes."""
+    if bundle and (adapter or dry_run or fresh):
+        raise click.UsageError("--bundle goes with none of --adapter, --dry-run and --fresh.")
+    os.nice(10)
+    display = Display(yes=yes)
+    session = open_session(display)
+    catalog.require_engine()
+    with locked(folder_of(session), busy="Another `dma learn run` is at work. Wait for it to finish."):
+        current = catalog.chosen(session.settings)
+        if fresh and not dry_run:
+            _start_afresh(session, display)
+        current = deployed.origin(current, session.settings) if fresh else current
+        if not (examples := _trainable(session, display)):
+            if fresh:
+                return 0
+            raise DmaError("There are no examples to learn. Add some with `dma learn add`, /good or /fix.")
+        with display.waiting("Preparing"):
+            workshop = Workshop(session, examples, _adapter_of(current, session, display), display.progress)
+            if not (bundle or adapter):
+                _check_memory(workshop)
+            training, cases = workshop.prepare(bank_scripts(session, display))
+        if bundle:
+            return _write_bundle(bundle, training, examples, current, session, display)
+        probes = selected_probes(session, display, half="dev", limit=limit)
+        started = time.monotonic()
+        with display.waiting("Comparing"):
+            right = workshop.score(current, cases, []).examples
+        if right == len(cases):
+            say(f"{current} already gets all of your examples right unaided, so there is nothing to train.")
+            return _finish(session)
+        minutes = (time.monotonic() - started) / 60 * (1 + 2 * _PROBE_TO_CASE * len(probes) / len(cases))
+        display.notice(
+            f"{counted(len(examples), 'example')} in {counted(len(training), 'row')}. After training, "
+            f"the comparison with {current} takes about {counted(math.ceil(minutes), 'minute')}."
+        )
+        name = deployed.next_name(session.settings)
+        if adapter:
+            manifest.read_manifest(adapter)
+            deployed.copy_adapter(adapter, workshop.adapter)
+        if not dry_run:
+            session.examples.mark(name, examples)
+        with watching() as watcher:
+            workshop.train(training, watcher, dry_run=dry_run)
+        if dry_run:
+            return 0
+        with display.waiting("Comparing"):
+            candidate = workshop.candidate(current)
+            before = comparing.Score(right, workshop.score(current, [], probes).outcomes)
+            better, reasons = comparing.verdict(before, workshop.score(str(candidate), cases, probes), len(cases))
+        say(reasons)
+        if better:
+            workshop.install(candidate, name)
+            make_default(name, session.settings, display)
+            say(f"The model is now {name}. `dma learn rollback` goes back to {current}.")
+        else:
+            session.examples.mark(name, [])
+            say(f"The model stays {current}. Your examples still work at once, as before.")
+        return _finish(session)
+
+
+@click.command()
+def rollback() -> None:
+    """Go back to the model that was in use before the last `dma learn run`."""
+    settings = settings_from()
+    name = catalog.chosen(settings)
+    if not (earlier := deployed.replaced_by(name, settings)):
+        raise DmaError(f"There is nothing to roll back: {name} was not made by `dma learn run`. See `dma model list`.")
+    if deployed.replaced_by(earlier, settings) and earlier not in catalog.stored(settings):
+        earlier = deployed.origin(earlier, settings)
+    make_default(earlier, settings, Display())
+    say(f"The model is {earlier} again. Your examples stay, and `dma model use {name}` returns to {name}.")
+
+
+def _start_afresh(session: Session, display: Display) -> None:
+    settings, current = session.settings, catalog.chosen(session.settings)
+    if (origin := deployed.origin(current, settings)) != current:
+        make_default(origin, settings, display)
+    for name in deployed.learned(settings):
+        deployed.delete(name, settings)
+        session.examples.mark(name, [])
+        say(f"Deleted {name}. The model is {origin}.")
+    if not session.examples.usable():
+        _finish(session)
+
+
+def _trainable(session: Session, display: Display) -> list[Example]:
+    faults = {e.line: next(validation.errors(e.row, session.plugins.tools), "") for e in session.examples.usable()}
+    for example in session.examples.usable():
+        if faults[example.line]:
+            display.notice(f'"{clip(example.request, 60)}" is left out of training: {faults[example.line]}.')
+    return [example for example in session.examples.usable() if not faults[example.line]]
+
+
+def _adapter_of(name: str, session: Session, display: Display) -> Path:
+    if name in sources.TUNED:
+        return sources.adapter_folder(name)
+    if name not in sources.BASES:
+        model = open_model(attrs.evolve(session.settings, model=name), display.progress)
+        model.close()
+        if (known := getattr(model, "manifest", None)) and (
+            folder := deployed.find_adapter(known.adapter, session.settings)
+        ):
+            return folder
+    raise DmaError(
+        f"{name} has no adapter here to go on from. Run `dma model use {catalog.DEFAULT}`, "
+        "or if you trained it, `dma deploy` its adapter again."
+    )
+
+
+def _check_memory(workshop: Workshop) -> None:
+    from dma_train.training import TooLittleMemory
+
+    try:
+        workshop.check_memory()
+    except TooLittleMemory as error:
+        raise DmaError(
+            f"{error.finding} Nothing was started. Close other programs, or train elsewhere: "
+            "`dma learn run --bundle FILE.zip`. Your examples work at once in any case."
+        ) from None
+
+
+def _write_bundle(
+    path: Path,
+    training: Sequence[rows.Row],
+    examples: Sequence[Example],
+    current: str,
+    session: Session,
+    display: Display,
+) -> int:
+    if path.exists():
+        raise DmaError(f"{path} exists. Choose another name for the bundle.")
+    texts = bundles.personal_text([example.row for example in examples])
+    own_banks = any((session.settings.folders.config / "banks").glob("*.txt"))
+    also = " It also holds rows from your own banks." * own_banks
+    also += f" Its adapter holds what {current} has learned." * (current not in sources.TUNED)
+    say("\n".join(["The bundle holds this text of yours, and rewordings of the requests:", *(f"  {t}" for t in texts)]))
+    display.show([approval := Approval(f"Write {path}", f"Whoever gets it can read that text.{also}")])
+    if not approval.granted:
+        say("No bundle was written.")
+        return 1
+    bundles.write_bundle(path, training, _adapter_of(current, session, display))
+    session.examples.mark(f"the bundle {path.name}", examples)
+    say(f"Wrote {path}. Its README.txt has the commands.")
+    return 0
+
+
+def _finish(session: Session) -> int:
+    for folder in folder_of(session).glob("*"):
+        shutil.rmtree(folder)
+    return 0

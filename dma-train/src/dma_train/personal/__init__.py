@@ -1,0 +1,1 @@
+"""`dma learn run`: from the examples that a user taught to a model of their own."""
