@@ -10,6 +10,7 @@ from dma_core.dialects import write_call
 from dma_core.grammar import gbnf
 from dma_core.models import convert, hub
 from dma_core.models.checkpoint import Checkpoint
+from dma_core.models.constraining import Grammar
 from dma_core.models.engine import Engine
 from dma_core.models.reference import forward
 
@@ -88,7 +89,7 @@ def test_the_grammar_takes_every_example_and_no_invalid_call(home, source, tmp_p
     engine, tools = Engine(tmp_path / "m.gguf", 256), list(home.agent().session.plugins.tools.values())
 
     def accepted(call):
-        grammar = engine.grammar(gbnf(tools, dialect))
+        grammar = Grammar(engine, gbnf(tools, dialect))
         return all(
             grammar.allows(token) and not grammar.accept(token)
             for token in engine.tokenize(write_call(call, dialect) + "<|im_end|>")

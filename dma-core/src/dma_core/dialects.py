@@ -88,6 +88,8 @@ class ReplyStream:
     def feed(self, chunk: str) -> str:
         """Take a chunk, and return the text that is now known not to be part of a call."""
         self.whole += chunk
+        if self._passed == len(self.whole) or self.whole.startswith('{"', self._passed):
+            return ""  # The usual call needs no search, and so no slow import.
         opener = _partial_opener().search(self.whole, self._passed, partial=True)
         start, self._passed = self._passed, opener.start() if opener else len(self.whole)
         return self.whole[start : self._passed]

@@ -2,8 +2,6 @@
 
 import contextlib
 import functools
-import tempfile
-import threading
 import time
 from collections.abc import Callable, Generator, Mapping
 from datetime import datetime
@@ -13,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 import attrs
 
 from dma_core.arguments import bind
+from dma_core.background import Background
 from dma_core.context import Context
 from dma_core.conversation import Conversation
 from dma_core.dialects import write_call
@@ -53,6 +52,8 @@ class Session:
         self.policy = Policy.of(self.settings)
         folders = self.settings.folders
         if self.settings.incognito:  # Undo still works, for as long as the process lives.
+            import tempfile
+
             self._scratch = tempfile.TemporaryDirectory(prefix="dma-")
             folders = attrs.evolve(folders, state=Path(self._scratch.name))
         self.journal = Journal(folders)
@@ -88,6 +89,12 @@ class Session:
         return (
             f"I can't do that: it needs {name}, which comes with {family}. {how_to_install(family)}" if family else ""
         )
+
+    def warm_up(self) -> None:
+        """Do now what the first request would wait for: index memory, and load what compares meanings."""
+        with contextlib.suppress(DmaError, OSError):  # The request will meet the same fault, and report it.
+            self.memory.recall("warm up")
+            self.examples.similar("warm up", self.tools)
 
     def reset(self) -> None:
         """Start a new conversation."""
@@ -199,25 +206,13 @@ def _unplanned(call: Call, run: Callable[[], object]) -> Plan:
 
 def _limited(function: Callable[[], T], tool: Tool, context: Context) -> T:
     """Run part of a tool within its time limit. A thread that hangs is left behind, and cannot delay the exit."""
-    values: list[T] = []
-    errors: list[BaseException] = []
-
-    def work() -> None:
-        try:
-            values.append(function())
-        except BaseException as error:  # noqa: BLE001
-            errors.append(error)
-
-    thread = threading.Thread(target=work, daemon=True)
-    thread.start()
+    work = Background(function)
     try:
-        thread.join(tool.timeout)
+        work.wait(tool.timeout)
     finally:
-        if late := not (values or errors):
+        if late := not work.wait(0):
             context.stop.set()
             time.sleep(0.2)  # Time for a tool to end the processes that it started.
     if late:
         raise DmaError(f"{tool.name} did not finish within {tool.timeout:g} seconds. Try a smaller request.")
-    if errors:
-        raise errors[0]
-    return values[0]
+    return work.result()

@@ -12,13 +12,12 @@ from typing import Any
 import attrs
 import click
 
-from dma_core.agent import Agent
 from dma_core.cli.display import Display
 from dma_core.cli.main import conversation_options
-from dma_core.cli.startup import open_session
+from dma_core.cli.startup import open_session, settings_from
 from dma_core.errors import DmaError, explain
 from dma_core.events import Done
-from dma_core.models.catalog import open_model
+from dma_core.models.catalog import opening
 from dma_core.models.protocol import Usage
 from dma_core.text import decode, detect_encoding, size_text
 
@@ -37,10 +36,14 @@ def ask(prompt: tuple[str, ...], as_json: bool, yes: bool, **flags: Any) -> int:
         raise click.UsageError("The request is empty. Say what you want, in quotes.")
     display = Display(yes=yes, quiet=as_json)
     try:
-        session = open_session(display, **flags)
-        piped = _piped(display)
-        with display.waiting("Loading the model"):
-            model = open_model(session.settings, display.progress)
+        with opening(settings_from(**flags), display.progress) as opened:
+            from dma_core.agent import Agent
+
+            session = open_session(display, **flags)
+            piped = _piped(display)
+            with display.waiting("Loading the model"):
+                session.warm_up()
+                model = opened()
         with contextlib.closing(model):
             done = display.show(Agent(model, session).run(request, piped=piped))
     except (DmaError, OSError) as error:

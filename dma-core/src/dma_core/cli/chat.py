@@ -6,29 +6,57 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from dma_core.agent import Agent
+from dma_core.background import Background
 from dma_core.cli.display import Display, say
-from dma_core.cli.startup import open_session
+from dma_core.cli.startup import open_session, settings_from
 from dma_core.errors import DmaError, explain
 from dma_core.memory.commands import summary
-from dma_core.models.catalog import open_model
+from dma_core.models import catalog
+from dma_core.models.protocol import Model
 from dma_core.text import clip, counted
+
+if TYPE_CHECKING:
+    from dma_core.cli.line_editor import LineEditor
 
 
 def chat() -> None:
     """Answer requests until Ctrl-D. No failure of a request ends it."""
-    display = Display()
-    session = open_session(display)
-    with display.waiting("Loading the model"):
-        agent = Agent(open_model(session.settings, display.progress), session)
-        _greet(agent, display)
-    editor = None
-    if sys.stdin.isatty() and sys.stdout.isatty():
-        from dma_core.cli.line_editor import LineEditor
+    display, settings = Display(), settings_from()
+    with catalog.opening(settings, display.progress) as opened:
+        session = open_session(display)
+        typing = sys.stdin.isatty() and sys.stdout.isatty()
+        with display.waiting("Loading the model"):
+            # At a keyboard, a model that is on disk goes on loading while the first request is typed.
+            model = _Loading(catalog.chosen(settings), opened) if typing and catalog.is_on_disk(settings) else opened()
+            _greet(agent := Agent(model, session), display)
+        editor = None
+        if typing:
+            from dma_core.cli.line_editor import LineEditor
 
-        editor = LineEditor(session)
+            editor = LineEditor(session)
+        _converse(agent, display, editor)
+
+
+class _Loading:
+    """Stands for a model, and waits for it when it is first needed."""
+
+    def __init__(self, name: str, opened: Callable[[], Model]) -> None:
+        self.name, self._opened = name, opened
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._opened(), name)
+
+    def close(self) -> None:
+        with contextlib.suppress(DmaError, OSError):  # A request has reported that it did not load.
+            self._opened().close()
+
+
+def _converse(agent: Agent, display: Display, editor: "LineEditor | None") -> None:
+    session = agent.session
     try:
         while True:
             line = ""
@@ -85,20 +113,18 @@ def _handle(line: str, agent: Agent, display: Display) -> None:
 @contextlib.contextmanager
 def _meanwhile(agent: Agent) -> Iterator[None]:
     """While the user types, let the model read the last turn, and embed waiting memories."""
-    typed, finished = threading.Event(), threading.Event()
+    typed = threading.Event()
 
     def work() -> None:
-        with contextlib.ExitStack() as stack, contextlib.suppress(DmaError, OSError):
-            stack.callback(finished.set)
-            agent.read_ahead()
-            while not typed.is_set() and agent.session.memory.ranker.catch_up(most=16):
-                pass
+        if not agent.session.conversation.turns:
+            agent.session.warm_up()
+        agent.read_ahead()
+        while not typed.is_set() and agent.session.memory.ranker.catch_up(most=16):
+            pass
 
-    threading.Thread(target=work, daemon=True).start()
+    working = Background(work)  # The next request will meet any fault again, and report it.
     try:
         yield
     finally:
         typed.set()
-        while not finished.is_set():  # Even after Ctrl-C: two threads in the engine would crash it.
-            with contextlib.suppress(KeyboardInterrupt):
-                finished.wait()
+        working.settle()

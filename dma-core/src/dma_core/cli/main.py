@@ -1,5 +1,6 @@
 """The root command, which loads a subcommand only when it is called."""
 
+import gc
 import importlib
 import io
 import os
@@ -121,6 +122,7 @@ def _end(number: int, _frame: object) -> None:
 
 def main() -> None:
     """Run the command line, and turn every expected failure into a message and an exit status."""
+    gc.set_threshold(50_000)  # Importing makes many objects and little garbage.
     for number, name in enumerate(("stdin", "stdout", "stderr")):
         if getattr(sys, name) is None:  # It was closed. The next file to be opened must not take its number.
             setattr(sys, name, open(os.devnull, "w" if number else "r"))  # noqa: SIM115
@@ -148,4 +150,5 @@ def main() -> None:
 
         click.echo(f"dma: {printable(explain(error))}", err=True)
         status = 1
+    gc.freeze()  # Nothing needs collecting on the way out.
     sys.exit(status or 0)

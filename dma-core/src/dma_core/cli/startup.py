@@ -1,12 +1,14 @@
 """From flags to settings and a session."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from dma_core.cli.display import Display
-from dma_core.session import Session
 from dma_core.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from dma_core.session import Session
 
 
 def _all_flags(flags: dict[str, Any]) -> dict[str, Any]:
@@ -18,8 +20,10 @@ def settings_from(**flags: Any) -> Settings:
     return load_settings(**{name: value for name, value in _all_flags(flags).items() if name != "resume"})
 
 
-def open_session(display: Display, **flags: Any) -> Session:
+def open_session(display: Display, **flags: Any) -> "Session":
     """Load the plugins, name the broken ones, and take up the last conversation if asked to."""
+    from dma_core.session import Session
+
     session = Session(settings_from(**flags), progress=display.progress)
     for problem in session.plugins.problems:
         display.notice(problem)

@@ -76,7 +76,7 @@ class Ranker:
                 progress("Indexing the meaning of memories", start + len(batch), len(waiting))
         return True
 
-    def rank(self, question: str, today: date) -> list[Hit]:
+    def rank(self, question: str, today: date, *, by_meaning: bool = True) -> list[Hit]:
         """Give the entries that have anything to do with a question, best first."""
         period = find_period(question, today)
         if period and set(stems(period.rest)) <= set(stems(_ABOUT_THE_PAST)):
@@ -86,7 +86,7 @@ class Ranker:
         keyword = self._keyword_scores(terms)
         vector = (
             self.embedder.embed(question)
-            if self._index.rows("SELECT 1 FROM vectors LIMIT 1") and self.embedder
+            if by_meaning and self._index.rows("SELECT 1 FROM vectors LIMIT 1") and self.embedder
             else b""
         )
         numbers = [*list(keyword)[:_CANDIDATES], *(self._all_vectors().nearest(vector, _CANDIDATES) if vector else ())]

@@ -84,9 +84,12 @@ class Memory:
         self.index.refresh(quickly=not asked)
         if asks_for_profile(request):
             return self.facts(40)
-        self.ranker.catch_up(most=16)
         question = personal_question(request)
-        ranked = self.ranker.rank(question or request, self.clock().date())
+        # Old requests bear only on a question about the user, so they alone are no reason to load the embedder.
+        others = "SELECT 1 FROM entries WHERE kind < 'asked' OR kind > 'asked' LIMIT 1"
+        if by_meaning := bool(asked or question or self.index.rows(others)):
+            self.ranker.catch_up(most=16)
+        ranked = self.ranker.rank(question or request, self.clock().date(), by_meaning=by_meaning)
         hits = [hit for hit in ranked[:20] if _bears_on(hit, asked or bool(question))]
         entries = [hit.entry for hit in hits if hit.score >= 0.6 * hits[0].score]
         return _newer_first(list({words_of(e): e for e in map(self._latest, entries)}.values()))

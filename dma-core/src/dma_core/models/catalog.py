@@ -1,8 +1,11 @@
 """From a model's name to a running model."""
 
+import contextlib
 import importlib.util
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from dma_core.background import Background
 from dma_core.errors import DmaError
 from dma_core.files.storage import locked, sweep
 from dma_core.models import sources
@@ -10,7 +13,6 @@ from dma_core.models.manifest import read_manifest
 from dma_core.models.protocol import Model, Progress, no_progress
 from dma_core.models.sources import BASES, HUB_ID, TUNED, Source
 from dma_core.models.tuned import TunedModel
-from dma_core.plugins import how_to_install
 from dma_core.settings import Settings
 
 DEFAULT = "dma-360m"
@@ -49,6 +51,8 @@ def stored(settings: Settings) -> dict[str, Path]:
 def require_engine() -> None:
     """Say how to get the embedded engine if it is missing."""
     if not importlib.util.find_spec("llama_cpp"):
+        from dma_core.plugins import how_to_install
+
         raise DmaError(
             "The embedded engine is not installed. It needs a C++ compiler. "
             f"{how_to_install('dma-core[embedded]')} Or use Ollama: `dma model use qwen2.5:1.5b-instruct`."
@@ -98,6 +102,28 @@ def open_model(settings: Settings, progress: Progress = no_progress) -> Model:
         model = embedded = EmbeddedModel(chosen(settings), path, settings, progress)
         manifest = embedded.manifest
     return TunedModel(model, manifest) if manifest else model
+
+
+@contextlib.contextmanager
+def opening(settings: Settings, progress: Progress = no_progress) -> Iterator[Callable[[], Model]]:
+    """Give a function that gives the model. One that is on disk starts to load now, while the caller does the rest."""
+    if not is_on_disk(settings):
+        yield lambda: open_model(settings, progress)
+        return
+    loading = Background(lambda: _ready(open_model(settings, progress)))
+    try:
+        yield loading.result
+    finally:
+        loading.settle()
+
+
+def _ready(model: Model) -> Model:
+    importlib.import_module("dma_core.models.decoding")  # The first reply needs it, and it takes a tenth of a second.
+    return model
+
+
+def is_on_disk(settings: Settings) -> bool:
+    return bool((path := gguf_path(settings)) and path.is_file())
 
 
 def _store(settings: Settings) -> Path:

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from dma_core.grammar import OPENERS, gbnf
 from dma_core.markers import MARKERS
 from dma_core.messages import MORE
+from dma_core.models.constraining import Grammar
 from dma_core.models.drafting import Drafter
-from dma_core.models.engine import Engine, Grammar
+from dma_core.models.engine import Engine
 from dma_core.models.protocol import CutOff, Prompt
 
 _MAY_BE_A_CALL = (b"{", b"TO", b"<", b"`", b"[")
@@ -80,7 +81,7 @@ class Decoder:
         """Start the grammar, and take it through the tokens of a marker that are already written."""
         prompt = self._prompt
         rules = gbnf(prompt.tools, prompt.dialect, prompt.absent, more=MORE * prompt.announces, around=self._around)
-        grammar = self._engine.grammar(rules)
+        grammar = Grammar(self._engine, rules)
         for token in self._written:
             grammar.accept(token)
         return grammar

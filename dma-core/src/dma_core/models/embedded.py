@@ -10,8 +10,7 @@ from dma_core.errors import DmaError
 from dma_core.files.storage import staged
 from dma_core.machine import available_memory
 from dma_core.messages import CHATML, known_template, render
-from dma_core.models.decoding import Decoder
-from dma_core.models.engine import BATCH, VERSION, Engine, too_little_memory
+from dma_core.models.engine import BATCH, BUILD, Engine, too_little_memory
 from dma_core.models.manifest import GGUF_KEY, parse_manifest
 from dma_core.models.protocol import Progress, Prompt, Usage, no_progress
 from dma_core.settings import Settings
@@ -34,7 +33,7 @@ class EmbeddedModel:
             raise DmaError(f"{name} has a chat format other than ChatML, Llama 3 or Gemma. Run it through Ollama.")
         self._template = template
         self.manifest = parse_manifest(text, name) if (text := self._engine.metadata(GGUF_KEY)) else None
-        self._identity = f"{path.resolve()} {path.stat().st_size} {path.stat().st_mtime_ns} {VERSION}"
+        self._identity = f"{path.resolve()} {path.stat().st_size} {path.stat().st_mtime_ns} {BUILD}"
         self._prefixes = settings.folders.cache / "prefixes"
         self._progress = progress
 
@@ -54,6 +53,8 @@ class EmbeddedModel:
         if not prompt.max_tokens:
             engine.feed(tokens[len(engine.tokens) :], scored=0)
             return
+        from dma_core.models.decoding import Decoder
+
         with contextlib.closing(Decoder(engine, prompt)) as decoder:
             for text in decoder.run(tokens):
                 yield Usage(output_tokens=1)
@@ -79,6 +80,7 @@ class EmbeddedModel:
         if not prompt.max_tokens and len(tokens) > 2 * BATCH:
             return None
         engine.rewind(0)
+        engine.make_room(len(tokens))
         for start in range(0, len(tokens), BATCH):
             engine.feed(tokens[start : start + BATCH], scored=0)
             if len(tokens) > 2 * BATCH:
