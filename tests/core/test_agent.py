@@ -175,7 +175,10 @@ def test_sloppy_arguments_are_forgiven(home, args):
 
 
 def test_a_wrong_argument_is_answered_with_the_signature(home):
-    assert "Call it as find_files(name, folder?, days?: integer)" in home.call("find_files", name="a", days="soon").text
+    assert (
+        "Call it as find_files(name, folder?, days?: integer, larger?)"
+        in home.call("find_files", name="a", days="soon").text
+    )
 
 
 def test_an_answer_from_the_wrong_line_is_followed_by_the_text(home):

@@ -28,7 +28,8 @@ def tuned(home, *replies, unknown=(), installed=True):
 def test_only_the_tools_that_a_tuned_model_does_not_know_are_described(home):
     agent, inner = tuned(home, "Hello.", unknown=["trash"])
     agent.ask("hi")
-    assert "Tools:\ntrash(path): Delete files.<|im_end|>" in inner.prompts[0] and len(inner.prompts[0]) < 220
+    assert "Tools:\ntrash(path, days?: integer): Delete files.<|im_end|>" in inner.prompts[0]
+    assert len(inner.prompts[0]) < 240
 
 
 def test_a_receipt_is_read_only_if_another_call_was_announced(home):

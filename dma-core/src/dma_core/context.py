@@ -110,6 +110,13 @@ class Context:
             return same[0]
         raise self.not_found(text, found)
 
+    def instead_of(self, text: str) -> Path | None:
+        """For a file name that the model made up from the user's words, give the one file that those words name."""
+        made_up = self.request and Path(text.strip()).name.casefold() not in self.request.casefold()
+        if not made_up or "/" in text.removeprefix("~/") or {"new", "create", "start"} & set(words(self.request)):
+            return None
+        return files[0] if len(files := self.named_files(text)) == 1 else None
+
     def named_files(self, text: str, *, loosely: bool = False) -> list[Path]:
         """Give the files in the home that the request names, and that share a word with a model's text."""
         found = named_files(text, self.request, self.home, loosely=loosely)

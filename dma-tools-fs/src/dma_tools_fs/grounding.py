@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 from dma_core import Context
-from dma_core.text.words import words
 
 _LONGEST_REQUEST = 2000
 _PLACE = re.compile(r"^(?:my |the |[A-Z])|/| folder$")
@@ -52,14 +51,6 @@ def spoken_file(text: str, context: Context) -> Path | None:
     files = [] if path.suffix else [file for file in context.named_files(text) if file in context.candidates(text)]
     files = [file for file in files if is_unplaced(text, context) or file.parent == path.parent]
     return files[0] if len(files) == 1 else None
-
-
-def made_up_file(text: str, context: Context) -> Path | None:
-    """For a file name that the model made up from the user's words, give the one file that those words name."""
-    made_up = context.request and Path(text.strip()).name.casefold() not in context.request.casefold()
-    if not made_up or "/" in text.removeprefix("~/") or {"new", "create", "start"} & set(words(context.request)):
-        return None
-    return files[0] if len(files := context.named_files(text)) == 1 else None
 
 
 def as_given(target: str, context: Context) -> str:

@@ -12,7 +12,7 @@ from dma_core.files import Append, Write
 from dma_core.text import clip, counted, detect_encoding
 from dma_tools_fs.documents import DOCUMENTS
 from dma_tools_fs.doubts import unasked, unrelated
-from dma_tools_fs.grounding import as_typed, is_unplaced, made_up_file, new_path, spoken_file
+from dma_tools_fs.grounding import as_typed, is_unplaced, new_path, spoken_file
 from dma_tools_fs.organizing import MoveFiles, move
 from dma_tools_fs.replacing import replaced
 
@@ -163,7 +163,7 @@ def _existing(text: str, context: Context) -> Path | None:
         ]
     if len(same) > 1:
         raise context.not_found(text, same)
-    return same[0] if same else made_up_file(text, context) or spoken_file(text, context)
+    return same[0] if same else context.instead_of(text) or spoken_file(text, context)
 
 
 def _creatable(text: str, context: Context) -> Path:

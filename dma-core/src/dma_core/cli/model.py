@@ -70,9 +70,15 @@ def make_default(name: str, settings: Settings, display: Display) -> None:
 @model.command()
 @click.argument("name", required=False)
 @click.option("--ollama", is_flag=True, help="Also give it to Ollama, as the model dma.")
-def pull(name: str | None, ollama: bool) -> None:
+@click.option("--download-only", is_flag=True, help="Fetch the weights, and leave converting them for later.")
+def pull(name: str | None, ollama: bool, download_only: bool) -> None:
     """Download and convert a model: the one in use, unless one is named."""
     display, settings = Display(), settings_from(model=name)
+    if download_only:
+        with display.waiting("Downloading"):
+            catalog.download(settings, display.progress)
+        say(f"Nothing more needs downloading for {catalog.chosen(settings)}.")
+        return
     with display.waiting("Preparing the model"):
         path = catalog.pull(settings, display.progress)
     say(f"{catalog.chosen(settings)} is ready at {path} ({size_text(path.stat().st_size)}).")

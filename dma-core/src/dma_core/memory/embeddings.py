@@ -37,6 +37,7 @@ class Embedder:
             tokenizer, model = (hub.download(_REPO, _REVISION, name, folder, progress) for name in _FILES)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = usable_cores()
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # Only slows the start.
         options.log_severity_level = 4
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # The language model needs the cores.
         try:

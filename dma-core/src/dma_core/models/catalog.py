@@ -61,19 +61,21 @@ def require_engine() -> None:
 
 def pull(settings: Settings, progress: Progress = no_progress) -> Path:
     """Download and convert the model, unless that has been done."""
-    name, target = chosen(settings), gguf_path(settings)
-    if target is None:
-        raise DmaError(f"{name} is an Ollama name. Get it with `ollama pull {name}`, or see `dma model list`.")
+    name, target = chosen(settings), _target(settings)
     if target.is_file():
         return target
-    if name.lower().endswith(".gguf"):
-        raise DmaError(f"There is no model file at {target}. Check the path, or see `dma model list`.")
     with locked(target.parent):
         if not target.exists():
             build(KNOWN.get(name) or Source(name), target, settings, progress)
             for earlier in set(target.parent.glob("*.gguf")) - {target} if name in TUNED else ():
                 earlier.unlink()
     return target
+
+
+def download(settings: Settings, progress: Progress = no_progress) -> None:
+    """Fetch what `pull` will convert. That needs no engine, so it can run while the engine is built."""
+    if not _target(settings).is_file():
+        sources.fetch(KNOWN.get(chosen(settings)) or Source(chosen(settings)), settings, progress)
 
 
 def build(source: Source, target: Path, settings: Settings, progress: Progress, quantization: str = "") -> float:
@@ -124,6 +126,15 @@ def _ready(model: Model) -> Model:
 
 def is_on_disk(settings: Settings) -> bool:
     return bool((path := gguf_path(settings)) and path.is_file())
+
+
+def _target(settings: Settings) -> Path:
+    name, target = chosen(settings), gguf_path(settings)
+    if target is None:
+        raise DmaError(f"{name} is an Ollama name. Get it with `ollama pull {name}`, or see `dma model list`.")
+    if name.lower().endswith(".gguf") and not target.is_file():
+        raise DmaError(f"There is no model file at {target}. Check the path, or see `dma model list`.")
+    return target
 
 
 def _store(settings: Settings) -> Path:

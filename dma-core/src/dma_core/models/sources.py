@@ -86,16 +86,26 @@ def outline(source: Source, settings: Settings, progress: Progress) -> Path:
 @contextlib.contextmanager
 def borrowed(source: Source, settings: Settings, progress: Progress) -> Iterator[Path]:
     """Give a base's folder for a conversion. A download is deleted after one that worked, unless training uses it."""
-    from dma_core.models.checkpoint import read_config
-
     if Path(source.repo).is_absolute():
         yield _local(source)
         return
-    source = attrs.evolve(source, revision=source.revision or hub.latest_revision(source.repo))
     with locked(settings.folders.cache / "downloads"):
-        yield (folder := _download(source, settings, progress, read_config))
+        yield (folder := _convertible(source, settings, progress))
         if not (folder / _KEPT).exists():
             shutil.rmtree(folder)
+
+
+def fetch(source: Source, settings: Settings, progress: Progress) -> None:
+    """Download a base ahead of its conversion."""
+    with locked(settings.folders.cache / "downloads"):
+        _convertible(source, settings, progress)
+
+
+def _convertible(source: Source, settings: Settings, progress: Progress) -> Path:
+    from dma_core.models.checkpoint import read_config
+
+    pinned = attrs.evolve(source, revision=source.revision or hub.latest_revision(source.repo))
+    return _download(pinned, settings, progress, read_config)
 
 
 def _local(source: Source) -> Path:

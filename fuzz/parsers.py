@@ -1,0 +1,121 @@
+"""Coverage-guided fuzzing of the parsers that DMA has of its own: `python fuzz/parsers.py TARGET [LIBFUZZER OPTIONS]`.
+
+Each target states what must hold for any text. A finding is saved as crash-*; add it to the tests once it is mended.
+"""
+
+import contextlib
+import json
+import sys
+import tempfile
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["dma_core", "dma_tools_apps", "dma_data"]):
+    from dma_core import DmaError, rows
+    from dma_core.dialects import ReplyStream, parse_reply, write_call
+    from dma_core.memory import log
+    from dma_core.text.dates import find_period
+    from dma_core.text.parsing import parse_json
+    from dma_data import scripts
+    from dma_tools_apps.arithmetic import Calculate, calculate
+    from dma_tools_apps.desktop_entries import read_entry
+
+SCRATCH = tempfile.TemporaryDirectory(prefix="dma-fuzz-")
+
+
+def dialects(text: str) -> None:
+    reply, stream = parse_reply(text), ReplyStream()
+    shown = "".join(stream.feed(text[at : at + 3]) for at in range(0, len(text), 3))
+    assert reply.text.startswith(shown), "part of a call was shown"
+    if reply.call:
+        again = parse_reply(write_call(reply.call, "native")).call
+        assert again and json.dumps([again.tool, again.args]) == json.dumps([reply.call.tool, reply.call.args])
+
+
+def desktop_entries(text: str) -> None:
+    path = Path(SCRATCH.name, "a.desktop")
+    path.write_text(f"[Desktop Entry]\nName=A\n{text}", errors="replace")
+    if app := read_entry(path, path.name, {"LANG": "de_DE.UTF-8", "PATH": SCRATCH.name}):
+        assert app.name and app.argv() and not any("\0" in argument for argument in app.argv("/tmp/a b"))
+
+
+def dates(text: str) -> None:
+    if period := find_period(text, date(2028, 2, 29)):
+        assert period.first <= period.last and len(period.rest) < len(text)
+
+
+def log_lines(text: str) -> None:
+    for entry in log.parse(text):
+        assert entry.text and "\n" not in entry.text and entry.time < "24:00" and entry.body is not None
+    assert len(log.parse(f"[09:00] {log.tagged(text, 'fact', text[:9])}")) == 1, "text started a second entry"
+
+
+def arithmetic(text: str) -> None:
+    with contextlib.suppress(DmaError):
+        assert calculate(Calculate(text), None).ok
+
+
+def dataset_rows(text: str) -> None:
+    with contextlib.suppress(ValueError):
+        row = rows.from_json(parse_json(text))
+        assert "\n" not in rows.dumps(rows.as_json(row)) and all(call for _, call, _ in row.calls())
+
+
+def banks(text: str) -> None:
+    with contextlib.suppress(DmaError):
+        assert all(script.turns for script in scripts.parse(text, "bank.txt"))
+
+
+# Coverage cannot see inside a regular expression, so each target starts from texts that get past its patterns.
+TARGETS: dict[Callable[[str], None], list[str]] = {
+    dialects: [
+        'So. ```json\n{"tool": "a", "b": [1, {"c": null}]}\n```',
+        '<tool_call>[{"function": {"name": "a", "arguments": "{\\"b\\": 1}"}}]</tool_call>',
+        "{'name': 'a', 'parameters': {'b': (1, 2.5e3),},}",
+        "TOOL_USE[a:b=\"c\", d=4;e='f\\'', g=h i] SPECIALIST_REQUEST[a]",
+    ],
+    desktop_entries: [
+        'Exec=sh -c "a \\\\"%f\\\\" %%" %i %U \\s\'b\'\nIcon=c\nName[de]=B\nTryExec=\nNotShowIn=X;\n[Other]\n#\nHidden=1'
+    ],
+    dates: [
+        *("2027-12-31", "on the 29th of february, 2020", "sept the 3rd", "in may of 1999", "during 2001"),
+        *("9999 years ago", "past 12 weeks", "last weekend", "this monday", "day before yesterday", "two months ago"),
+    ],
+    log_lines: ["- [9:05 p.m.] - [fact:a] b\n(2027-01-02 10.30) c\n# 2027-01-02\n23:59:01: d\n[3pm] e"],
+    arithmetic: [
+        *("what is 15% of 1,240?", "20% off 3.5", "sqrt(2)^-0.5 * 5! // 3 mod 2", "round(1e9/7, 2) + max(pi, e)"),
+        *("pow(2, 10) - 3%", "log(8, 2) x floor(-2.5) ÷ exp(1)", "√16 squared"),
+    ],
+    dataset_rows: [
+        '{"messages": [{"role": "user", "content": [{"text": "a"}], "notes": "n"}, {"role": "assistant", '
+        '"tool_calls": [{"id": "1", "function": {"name": "a", "arguments": "{}"}}]}, {"role": "tool", '
+        '"tool_call_id": "1", "kind": "done", "content": {}}]}',
+        '{"conversations": [{"from": "gpt", "value": "TOOL_USE[a] b"}, '
+        '{"from": "human", "value": "<tool_response>c</tool_response>"}]}',
+    ],
+    banks: [
+        'skill: a\nlist b: c | d\n\nfile ~/e (2 MB): f\\n\npiped: g\n> {{b}}\n[ ] h\nfails {"tool": "i"}\n= j\n'
+        "expect file ~/k: l+\ntool m(n): O. => p\nweb: offline"
+    ],
+}
+
+
+def main() -> None:
+    targets = {target.__name__: target for target in TARGETS}
+    if len(sys.argv) < 2 or sys.argv[1] not in targets:
+        print(" ".join(targets))
+        return
+    target, corpus = targets[sys.argv[1]], Path("build/fuzz", sys.argv[1])
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(TARGETS[target]):
+        (corpus / f"seed-{number}").write_text(seed)
+    options = ["-max_len=600", "-timeout=5", f"-artifact_prefix={corpus}-", *sys.argv[2:], str(corpus)]
+    atheris.Setup([sys.argv[0], *options], lambda data: target(data.decode(errors="replace")))
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
