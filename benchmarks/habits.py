@@ -70,12 +70,13 @@ def report(stage: str, home: ScratchHome, habits: list[Habit], others: list[str]
         ]
         now = [choice(model, settings, request, session.examples) for request in others]
     right = [[made == wanted for _, made, wanted in habit] for habit in asked]
+    counts = " and ".join(str(sum(column)) for column in zip(*right, strict=True))
     taught = {plain(habit[0][1], session) for habit in habits}
     changed = [(r, b[0], n[0]) for r, b, n in zip(others, before or now, now, strict=True) if b[0] != n[0]]
     for line in [*(row for habit in asked for row in habit if row[1] != row[2]), *changed]:
         print("   ", *line, sep=" | ", file=sys.stderr)
     print(
-        f"{stage}: {' and '.join(str(sum(column)) for column in zip(*right, strict=True))} of {len(habits)} habits right"
+        f"{stage}: {counts} of {len(habits)} habits right"
         f" in each rewording. Of {len(others)} other requests, {len(changed)} changed, "
         f"{sum(new in taught for _, _, new in changed)} of them to a taught call; "
         f"median {statistics.median(seconds for _, seconds in now or [('', 0)]):.2f} s.",

@@ -78,7 +78,7 @@ TARGETS: dict[Callable[[str], None], list[str]] = {
         "TOOL_USE[a:b=\"c\", d=4;e='f\\'', g=h i] SPECIALIST_REQUEST[a]",
     ],
     desktop_entries: [
-        'Exec=sh -c "a \\\\"%f\\\\" %%" %i %U \\s\'b\'\nIcon=c\nName[de]=B\nTryExec=\nNotShowIn=X;\n[Other]\n#\nHidden=1'
+        'Exec=sh -c "a \\\\"%f\\\\" %%" %i %U \\s\'b\'\nIcon=c\nName[de]=B\nTryExec=\nNotShowIn=X;\n[O]\n#\nHidden=1'
     ],
     dates: [
         *("2027-12-31", "on the 29th of february, 2020", "sept the 3rd", "in may of 1999", "during 2001"),

@@ -1,3 +1,4 @@
+import re
 import signal
 
 import pexpect
@@ -8,7 +9,7 @@ import pytest
 def chat(home, dma):
     children = []
 
-    def start(*arguments):
+    def start(*arguments, columns=160):
         env = home.environ | {"TERM": "xterm", "NO_COLOR": "1", "PROMPT_TOOLKIT_NO_CPR": "1"}
         child = pexpect.spawn(
             dma.program,
@@ -17,7 +18,7 @@ def chat(home, dma):
             cwd=home.path,
             encoding="utf-8",
             timeout=60,
-            dimensions=(40, 160),
+            dimensions=(40, columns),
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         children.append(child)
@@ -106,3 +107,26 @@ def test_a_piped_chat_is_plain_and_outlives_failures(dma, scripted_ollama):
         text in done.stdout for text in ("/tools", "boom", "The model is scripted:1.", "new conversation", "Fine.")
     )
     assert "whole number" in done.stderr and "no model file" in done.stderr
+
+
+def test_fix_asks_for_a_call_at_the_keyboard(home, chat, scripted_ollama):
+    scripted_ollama("Pardon?")
+    child = chat()
+    child.say("make room\r", "Pardon?")
+    child.say("/fix\r", "Instead:")
+    child.sendline("make_folder")
+    child.expect_exact("path:")
+    child.sendline("Attic")
+    child.expect_exact("Kept as an example")
+    assert (home.path / "Attic").is_dir()
+
+
+def test_help_and_approvals_fit_a_terminal_of_40_columns(home, chat, scripted_ollama):
+    home.write("a.txt", "old")
+    scripted_ollama('{"tool": "write_file", "path": "a.txt", "content": "' + "a long new line of text " * 4 + '"}')
+    child = chat(columns=40)
+    child.say("/help\r", "/help     List", "new line.")
+    listed = child.before
+    child.say("write it\r", "Overwrite", "[y/N]")
+    lines = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", f"{listed}\n{child.before}").splitlines()
+    assert len(lines) > 30 and max(map(len, lines)) <= 40

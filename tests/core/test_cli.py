@@ -134,3 +134,10 @@ def test_an_invalid_call_through_ollama_is_written_again_under_the_grammar(home,
     free, constrained = (json.loads(request.body) for request in server.requests[1:3])
     assert "format" not in free and constrained["format"]["anyOf"] and constrained["prompt"] == free["prompt"]
     assert free["raw"] and free["options"]["num_ctx"] == 4096
+
+
+def test_the_shell_completes_commands_and_flags(dma):
+    assert "_DMA_COMPLETE" in dma("completion", "zsh").stdout
+    for words, expected in (("dma le", "learn"), ("dma ask --inc", "--incognito"), ("dma learn ro", "rollback")):
+        env = {"_DMA_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+        assert dma(env=env).stdout == f"plain,{expected}\n"

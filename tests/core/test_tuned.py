@@ -70,8 +70,8 @@ def test_the_shipped_models_can_follow_every_tools_schema(home, name):
 
 
 def test_a_new_optional_argument_can_be_followed_and_no_other_change(home):
-    tool = home.agent().session.tools["trash"]
-    manifest = Manifest(base="", tools={"trash": schema_hash(tool)})
+    tool = home.agent().session.tools["make_folder"]
+    manifest = Manifest(base="", tools={"make_folder": schema_hash(tool)})
 
     def knows(**fields):
         return manifest.knows(attrs.evolve(tool, args=attrs.make_class("Arguments", fields)))

@@ -154,3 +154,73 @@ def test_what_memory_lacks_is_read_from_a_file_of_that_name(home, ask):
 def test_a_slip_in_copying_is_mended_and_composed_text_is_not(home, ask, asked, content, written):
     ask(asked, "write_file", path="a.txt", content=content)
     assert (home.path / "a.txt").read_text() == written
+
+
+@pytest.mark.parametrize(
+    ("asked", "path", "trashed"),
+    [
+        ("stow a.txt away in Archive", "Inbox/a.txt", False),
+        ("the a.txt in Inbox can go", "Inbox/a.txt", True),
+        ("delete a.txt, I have a copy in Archive", "Inbox/a.txt", True),
+        ("do something about Inbox", "Inbox/*", False),
+        ("everything in Inbox can go", "Inbox/*", True),
+        ("delete everything in Inbox older than a year", "Inbox/*", False),
+    ],
+)
+def test_trashing_asks_where_the_request_speaks_against_it(home, ask, asked, path, trashed):
+    file = home.write("Inbox/a.txt")
+    home.write("Archive/b.txt")
+    assert ("needs your approval" in ask(asked, "trash", path=path)) == file.exists() != trashed
+
+
+@pytest.mark.parametrize(("asked", "undone"), [("undo", True), ("oops, no", True), ("unpack trip.zip", False)])
+def test_an_undo_that_the_request_does_not_call_for_asks(home, ask, asked, undone):
+    home.call("make_folder", path="New")
+    ask(asked, "undo")
+    assert (home.path / "New").exists() != undone
+
+
+@pytest.mark.parametrize("target", ["Papers/bank statements", "Papers/bank*"])
+def test_a_target_that_the_model_spun_out_is_the_one_that_was_typed(home, ask, target):
+    home.write("Inbox/a.pdf"), home.write("Inbox/b.pdf")
+    ask("the pdfs in Inbox go to Papers/bank.", "move", source="Inbox/*.pdf", target=target)
+    assert [path.name for path in (home.path / "Papers").iterdir()] == ["bank"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "old", "new", "text", "after"),
+    [
+        ("Tom's number is now 555 0199", "Tom", "555 0199", "Al,12\nTom,555 0100\n", "Al,12\nTom,555 0199\n"),
+        ("set volume to 7", "volume", "7", "volume = 3\nbass = 3\n", "volume = 7\nbass = 3\n"),
+        ("replace TBD with 7", "TBD", "7", "TBD, 12\n", "7, 12\n"),
+        ("tick off ironing", "ironing", "", "- [ ] ironing\n- [ ] bins\n", "- [x] ironing\n- [ ] bins\n"),
+        ("remove ironing", "ironing", "", "- [ ] ironing\n- [ ] bins\n", "- [ ] bins\n"),
+        ("sort it", "jam", "tea", "jam\ntea\n", "jam\ntea\n"),
+    ],
+)
+def test_an_edit_changes_what_the_request_means(home, ask, asked, old, new, text, after):
+    file = home.write("a.txt", text)
+    ask(asked, "edit_file", path="a.txt", old=old, new=new)
+    assert file.read_text() == after
+
+
+@pytest.mark.parametrize(
+    ("asked", "path", "says"),
+    [
+        ("my car insurance policy number?", "car insurance policy", "AV-1"),
+        ("the electricity bill for november?", "electricity bill", "84"),
+        ("when does the fibre deal end? see bills", "bills", "March"),
+        ("when does my fibre deal end?", "fibre deal", "March"),
+        ("my pet insurance number?", "pet insurance", "not found"),
+        ("read car_insurance_2.txt", "car_insurance_2.txt", "not found"),
+    ],
+)
+def test_a_described_file_is_read_unless_the_description_is_of_another(home, ask, asked, path, says):
+    files = {"car_insurance": "AV-1", "electric_nov": "84", "electric_oct": "61", "net": "The fibre deal ends in March"}
+    for name, text in files.items():
+        home.write(f"bills/{name}.txt", text)
+    assert says in ask(asked, "read_file", path=path)
+
+
+def test_a_correction_is_remembered_and_not_forgotten(home, ask):
+    assert ask("actually the key is with Bill now", "forget", query="key") == "Remembered: the key is with Bill now"

@@ -212,7 +212,8 @@ def _limited(function: Callable[[], T], tool: Tool, context: Context) -> T:
     finally:
         if late := not work.wait(0):
             context.stop.set()
-            time.sleep(0.2)  # Time for a tool to end the processes that it started.
+            # Time for a tool to end the processes that it started. Forgetting must not stop half-way.
+            work.wait(60 if tool.effect is Effect.FORGET else 0.2)
     if late:
         raise DmaError(f"{tool.name} did not finish within {tool.timeout:g} seconds. Try a smaller request.")
     return work.result()

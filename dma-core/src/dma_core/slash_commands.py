@@ -19,8 +19,13 @@ if TYPE_CHECKING:
 
 
 def _help(agent: Agent, _text: str) -> str:
-    lines = [f"/{command.name:<8} {command.help}" for command in agent.session.plugins.commands.values()]
-    return "\n".join([*lines, "", "Ctrl-C stops a request, Ctrl-D leaves, Alt-Enter starts a new line."])
+    import shutil
+    import textwrap
+
+    width, commands = max(20, shutil.get_terminal_size((200, 0)).columns), agent.session.plugins.commands.values()
+    lines = [textwrap.fill(f"/{c.name:<8} {c.help}", width, subsequent_indent=" " * 10) for c in commands]
+    keys = textwrap.fill("Ctrl-C stops a request, Ctrl-D leaves, Alt-Enter starts a new line.", width)
+    return "\n".join([*lines, "", keys])
 
 
 def _steps(agent: Agent, text: str) -> str:

@@ -75,7 +75,7 @@ def _for_script(target: str, script: str) -> str:
 
 def split_exec(line: str) -> tuple[str, ...]:
     """Split an unescaped `Exec` value. An open quote or an unknown field code is a ValueError."""
-    if _ARGUMENT.sub("", line).strip() or re.search(r"%(?![fFuUickdDnNvm])", line.replace("%%", "")):
+    if "\0" in line or _ARGUMENT.sub("", line).strip() or re.search(r"%(?![fFuUickdDnNvm])", line.replace("%%", "")):
         raise ValueError(line)
 
     def unquoted(part: re.Match[str]) -> str:

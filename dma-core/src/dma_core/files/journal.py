@@ -155,19 +155,7 @@ class Journal:
         record["steps"].append(step)
         try:
             self._save(folder, record)
-            match change:
-                case Write():
-                    write_atomic(path, change.data, mode=0o666)
-                case Append() if step["kind"] == "append":
-                    append_bytes(path, change.data)
-                case Append():
-                    write_atomic(path, change.data, mode=0o666)
-                case MakeFolder():
-                    path.mkdir()
-                case Copy():
-                    operations.copy(change.source, path)
-                case Move() | Trash():
-                    operations.move(Path(step["source"]), Path(step["path"]))
+            _carry_out(change, step)
         except (OSError, DmaError):
             record["steps"].pop()
             if "info" in step and not os.path.lexists(step["path"]):
@@ -260,6 +248,27 @@ class Journal:
         return (
             record if record.get("version") == _VERSION and whole and all(isinstance(t, str) for t in texts) else None
         )
+
+
+def _carry_out(change: Change, step: Record) -> None:
+    """Make a change whose paths have been checked, without following a link that has been swapped in since."""
+    with contextlib.ExitStack() as stack:
+        path, source = (Path(step.get(key, "/")) for key in ("path", "source"))
+        if isinstance(change, Write | Append | Copy):
+            storage.sweep_once(path.parent)
+        # The trash is DMA's own choice, and may well be behind a link.
+        target = path if isinstance(change, Trash) else stack.enter_context(operations.pinned(path))
+        match change:
+            case Append() if step["kind"] == "append":
+                append_bytes(target, change.data, follow=False)
+            case Write() | Append():
+                write_atomic(target, change.data, mode=0o666, follow=False)
+            case MakeFolder():
+                os.mkdir(str(target))
+            case Copy():
+                operations.copy(stack.enter_context(operations.pinned(change.source)), target)
+            case Move() | Trash():
+                operations.move(stack.enter_context(operations.pinned(source)), target)
 
 
 def _fingerprint(path: Path) -> str:

@@ -1,10 +1,12 @@
 """File operations that never overwrite and never follow a link that was swapped in."""
 
+import contextlib
 import ctypes
 import errno
 import os
 import shutil
 import stat
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,14 +17,32 @@ _AT_FDCWD = -100
 _RENAME_NOREPLACE = 1
 
 
-def open_regular(path: Path) -> BinaryIO:
-    """Open a fully resolved path for reading. A link anywhere in it appeared after the check, and fails."""
-    descriptor = os.open("/", os.O_PATH)
+@contextlib.contextmanager
+def pinned(path: Path) -> Iterator[Path]:
+    """Give a name for a fully resolved path that no later swap of its folders can redirect.
+
+    A link among the folders appeared after the check, and fails.
+    """
+    descriptor, name = os.open("/", os.O_PATH), None
     try:
-        for part in path.parts[1:]:
-            inner = os.open(part, os.O_PATH | os.O_NOFOLLOW, dir_fd=descriptor)
+        for part in path.parts[1:-1]:
+            inner = os.open(part, os.O_PATH | os.O_NOFOLLOW | os.O_DIRECTORY, dir_fd=descriptor)
             os.close(descriptor)
             descriptor = inner
+        yield (name := Path(f"/proc/self/fd/{descriptor}", path.name))
+    except OSError as error:
+        if name is None or error.filename == str(name):
+            error.filename = str(path)
+        raise
+    finally:
+        os.close(descriptor)
+
+
+def open_regular(path: Path) -> BinaryIO:
+    """Open a fully resolved path for reading. A link anywhere in it appeared after the check, and fails."""
+    with pinned(path) as name:
+        descriptor = os.open(str(name), os.O_PATH | os.O_NOFOLLOW)
+    try:
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
             raise DmaError(f"{path.name} is a pipe or device, not a regular file, so it was left alone.")
         return open(f"/proc/self/fd/{descriptor}", "rb")

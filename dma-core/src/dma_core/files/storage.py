@@ -1,6 +1,7 @@
 """Reads and writes that survive a crash, a full disk and a second process."""
 
 import contextlib
+import errno
 import fcntl
 import functools
 import os
@@ -62,7 +63,7 @@ def locked(folder: Path, *, busy: str = "") -> Iterator[None]:
 @contextlib.contextmanager
 def staged(path: Path) -> Iterator[Path]:
     """Give a temporary name beside `path`, and remove whatever still has that name afterwards."""
-    _sweep_once(path.parent)
+    sweep_once(path.parent)
     partial = path.with_name(f".{os.getpid()}-{os.urandom(4).hex()}{PARTIAL}")
     try:
         yield partial
@@ -82,7 +83,7 @@ def sweep(folder: Path) -> None:
                 remove(folder / name)
 
 
-_sweep_once = functools.lru_cache(maxsize=256)(sweep)
+sweep_once = functools.lru_cache(maxsize=256)(sweep)
 
 
 def remove(path: Path) -> None:
@@ -95,9 +96,12 @@ def remove(path: Path) -> None:
         path.unlink()
 
 
-def write_atomic(path: Path, data: bytes, mode: int = 0o600) -> None:
+def write_atomic(path: Path, data: bytes, mode: int = 0o600, *, follow: bool = True) -> None:
     """Replace a file whole or not at all, through links. An old file keeps its mode; a new one gets `mode`."""
-    path = Path(os.path.realpath(path))
+    if follow:
+        path = Path(os.path.realpath(path))
+    elif path.is_symlink():
+        raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), str(path))
     make_private(path.parent)
     old = path.stat() if path.exists() else None
     with staged(path) as partial:
@@ -112,10 +116,10 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o600) -> None:
         os.replace(partial, path)
 
 
-def append_bytes(path: Path, data: bytes, mode: int = 0o600) -> None:
+def append_bytes(path: Path, data: bytes, mode: int = 0o600, *, follow: bool = True) -> None:
     """Add bytes to a file whole or not at all."""
     new = not os.path.lexists(path)
-    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, mode)
+    descriptor = os.open(str(path), os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW * (not follow), mode)
     size = os.fstat(descriptor).st_size
     try:
         while data:
