@@ -12,7 +12,7 @@ from typing import Any, Literal
 import attrs
 
 from dma_core import Call, Effect, Result, Session, Tool, load_settings, open_model
-from dma_core.arguments import tool_line
+from dma_core.arguments import tool_list
 from dma_core.dialects import parse_reply
 from dma_core.messages import Message
 from dma_core.models.protocol import CutOff, Prompt
@@ -106,7 +106,7 @@ def first_call(model, case: dict, dialect: str, own: Sequence[Tool] = ()) -> Cal
     tools = list(map(as_tool, case["function"]))
     asked = [Message(message["role"], message["content"]) for message in case["question"][0]]
     if not isinstance(model, TunedModel):  # That describes the tools that it does not know by itself.
-        asked.insert(0, Message("system", "\n".join(["Tools:", *map(tool_line, tools)])))
+        asked.insert(0, Message("system", tool_list(tools)))
     others = [tool for tool in own if tool.name not in {function["name"] for function in case["function"]}]
     prompt = Prompt(build_prefix(own, dialect), asked, [*others, *tools], dialect, max_tokens=200, calls_only=True)
     text = ""

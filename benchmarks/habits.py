@@ -23,12 +23,13 @@ from dma_core import Agent, Call, Calling, Done, Session, Settings, load_setting
 from dma_core.arguments import bind
 from dma_core.dialects import write_call
 from dma_core.models.protocol import Model
+from dma_core.settings import borrowing
 from dma_core.testing import ScratchHome
 from dma_data.scene import furnish
 from dma_data.scripts import Fixture, parse
 
 DMA = str(Path(sys.executable).with_name("dma"))
-CACHE = load_settings().folders.cache
+SETTINGS = load_settings()
 Habit = list[tuple[str, Call]]
 
 
@@ -59,8 +60,7 @@ def plain(call: Call, session: Session) -> str:
 
 
 def report(stage: str, home: ScratchHome, habits: list[Habit], others: list[str], before: list, *, aided: bool) -> list:
-    own = home.settings(embeddings=True)
-    settings = attrs.evolve(own, folders=attrs.evolve(own.folders, cache=CACHE))
+    settings = borrowing(home.settings(), SETTINGS)
     session = Session(
         settings if aided else attrs.evolve(settings, folders=attrs.evolve(settings.folders, data=home.path / "none"))
     )
@@ -99,7 +99,7 @@ def main() -> None:
         home = ScratchHome(Path(folder))
         home.write(".config/dma/config.toml", f'model = "{arguments.model}"\n')
         furnish(home, scene, datetime.now(), random.Random(0))
-        env = home.environ | {"XDG_CACHE_HOME": str(CACHE.parent)}
+        env = home.environ | {"XDG_CACHE_HOME": str(SETTINGS.folders.cache.parent)}
         before = report("Untaught", home, habits, others, [], aided=True)
         for (request, call), *_ in habits:
             subprocess.run([DMA, "learn", "add", request, write_call(call)], env=env, check=True, capture_output=True)

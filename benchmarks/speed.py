@@ -10,10 +10,10 @@ import tempfile
 import time
 from pathlib import Path
 
-import attrs
 import psutil
 
 from dma_core import Agent, Session, load_settings, open_model
+from dma_core.settings import borrowing
 from dma_core.testing import ScratchHome
 from dma_data.evaluation.reports import aligned
 
@@ -55,8 +55,7 @@ def commands(folder: str, repeats: int) -> dict[str, list[float]]:
 
 def chat(folder: str, turns: int) -> list[tuple[float, int]]:
     """Give each turn's time, and the process's memory after it."""
-    own = new_home(folder, facts=True).settings(model=SETTINGS.model)
-    session = Session(attrs.evolve(own, folders=attrs.evolve(own.folders, cache=SETTINGS.folders.cache)))
+    session = Session(borrowing(new_home(folder, facts=True).settings(), SETTINGS))
     agent, figures = Agent(open_model(SETTINGS), session), []
     session.warm_up()
     for _ in range(turns):

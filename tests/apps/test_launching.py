@@ -162,3 +162,8 @@ def test_a_real_window_opens_and_outlives_dma(home, dma):
             assert not missing
         finally:
             server.terminate()  # The window's program ends with its display.
+
+
+def test_an_empty_translation_and_a_null_in_an_entry_are_passed_over(home):
+    path = home.write("a.desktop", "[Desktop Entry]\nName=Paint\nName[de]=\nIcon=a\0b\nExec=paint %i %c")
+    assert read_entry(path, path.name, {"LANG": "de_DE.UTF-8"}).argv() == ["paint", "Paint"]

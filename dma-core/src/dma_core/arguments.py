@@ -5,7 +5,7 @@ import functools
 import json
 import types
 import typing
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import attrs
@@ -46,6 +46,11 @@ def signature(tool: Tool) -> str:
 def tool_line(tool: Tool) -> str:
     """Describe a tool in one line, as a model reads it."""
     return f"{signature(tool)}: {tool.description}"
+
+
+def tool_list(tools: Iterable[Tool]) -> str:
+    """Describe tools as a model reads them."""
+    return "\n".join(["Tools:", *map(tool_line, tools)])
 
 
 def example_calls(tool: Tool) -> dict[str, Call]:

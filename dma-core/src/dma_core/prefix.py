@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from dma_core.arguments import example_calls, schema, tool_line
+from dma_core.arguments import example_calls, schema, tool_list
 from dma_core.messages import Message
 from dma_core.tools import Call, Tool
 
@@ -52,7 +52,6 @@ def build_prefix(tools: Sequence[Tool], dialect: str) -> list[Message]:
         described = (json.dumps({"name": t.name, "description": t.description, "parameters": schema(t)}) for t in tools)
         how = 'Write a call as <tool_call>{"name": ..., "arguments": {...}}</tool_call>.'
         return [Message("system", "\n".join([_RULES, "<tools>", *described, "</tools>", how]))]
-    lines = list(map(tool_line, tools))
     examples = [
         (Message("user", request), Message("assistant", call=call))
         for tool in tools
@@ -63,7 +62,7 @@ def build_prefix(tools: Sequence[Tool], dialect: str) -> list[Message]:
         examples.insert(place, (Message("user", request), Message("assistant", answer)))
     turns = [*(message for pair in examples[:-2] for message in pair), *_finished_turns(tools)]
     turns += [message for pair in examples[-2:] for message in pair]
-    return [Message("system", "\n".join([_RULES, "", "Tools:", *lines])), *turns]
+    return [Message("system", "\n".join([_RULES, "", tool_list(tools)])), *turns]
 
 
 def _finished_turns(tools: Sequence[Tool]) -> list[Message]:

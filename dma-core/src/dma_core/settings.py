@@ -129,6 +129,12 @@ def load_settings(folders: Folders | None = None, environ: Mapping[str, str] | N
     return Settings(folders=folders, environ=environ, **values)
 
 
+def borrowing(scratch: Settings, real: Settings) -> Settings:
+    """Give a scratch home's settings the user's own dialect, embeddings and model cache."""
+    folders = attrs.evolve(scratch.folders, cache=real.folders.cache)
+    return attrs.evolve(scratch, folders=folders, dialect=real.dialect, embeddings=real.embeddings)
+
+
 def _read_config(path: Path) -> dict[str, Any]:
     try:
         raw = tomllib.loads(read_text(path, MAX_CONFIG))

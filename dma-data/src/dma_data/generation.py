@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 import attrs
 
 from dma_core import DmaError, Done, rows
-from dma_core.arguments import bind, call_of, tool_line
+from dma_core.arguments import bind, call_of, tool_list
 from dma_core.errors import explain
 from dma_core.machine import usable_cores
 from dma_core.memory import soul
@@ -107,8 +107,8 @@ def _run(job: _Job) -> rows.Row | str:
             return problem
     if unseen := _answers_from_unseen_memory(script, stage.messages, digest):
         return f"the answer rests on a memory that was not recalled, so it would teach guessing: {unseen}"
-    system = ["Tools:", *map(tool_line, stage.practice_tools)] if stage.practice_tools else []
-    opening = [Message("system", text) for text in ("\n".join(system), digest and soul.briefing(digest)) if text]
+    system = tool_list(stage.practice_tools) if stage.practice_tools else ""
+    opening = [Message("system", text) for text in (system, digest and soul.briefing(digest)) if text]
     row = rows.from_conversation(
         [*opening, *stage.messages],
         [step for done in outcomes for step in done.steps],

@@ -16,7 +16,7 @@ from dma_core.dialects import parse_calls
 from dma_core.learning.examples import Example, Examples
 from dma_core.messages import Message
 from dma_core.models.protocol import Model, Prompt
-from dma_core.settings import Rehearsal
+from dma_core.settings import Rehearsal, borrowing
 from dma_core.testing import ScratchHome, ScriptedModel
 from dma_data.practice import practice_tool
 from dma_data.scene import furnish
@@ -98,9 +98,7 @@ def staged(
             incognito=("user", "incognito") in said,
             options=options,
         )
-        if like:
-            folders = attrs.evolve(settings.folders, cache=like.folders.cache)
-            settings = attrs.evolve(settings, folders=folders, dialect=like.dialect, embeddings=like.embeddings)
+        settings = borrowing(settings, like) if like else settings
         plugin = SimpleNamespace(dma_tools=hookimpl(lambda: tools))
         session = Session(settings, plugins={"practice": plugin}, clock=lambda: now)
         if clash := next((problem for problem in session.plugins.problems if " practice:" in problem), None):

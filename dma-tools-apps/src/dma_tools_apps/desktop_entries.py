@@ -35,7 +35,7 @@ class App:
     def texts(self, key: str) -> list[str]:
         """Give a key's value in the user's language, then in English."""
         keys = [*(f"{key}[{language}]" for language in self.languages), key]
-        return [self.keys[name] for name in keys if name in self.keys]
+        return [self.keys[name] for name in keys if self.keys.get(name)]
 
     def items(self, key: str) -> list[str]:
         return [item for text in self.texts(key) for item in text.split(";") if item]
@@ -75,7 +75,7 @@ def _for_script(target: str, script: str) -> str:
 
 def split_exec(line: str) -> tuple[str, ...]:
     """Split an unescaped `Exec` value. An open quote or an unknown field code is a ValueError."""
-    if "\0" in line or _ARGUMENT.sub("", line).strip() or re.search(r"%(?![fFuUickdDnNvm])", line.replace("%%", "")):
+    if _ARGUMENT.sub("", line).strip() or re.search(r"%(?![fFuUickdDnNvm])", line.replace("%%", "")):
         raise ValueError(line)
 
     def unquoted(part: re.Match[str]) -> str:
@@ -92,7 +92,7 @@ def read_entry(path: Path, identifier: str, environ: Mapping[str, str]) -> App |
         for line in map(str.strip, decode(path.read_bytes()).split("\n")):
             if line.startswith("["):
                 inside = line == "[Desktop Entry]"
-            elif inside and "=" in line and not line.startswith("#"):
+            elif inside and "=" in line and not line.startswith("#") and "\0" not in line:
                 key, _, value = line.partition("=")
                 keys.setdefault(key.strip(), re.sub(r"\\([sntr\\])", lambda m: _ESCAPES[m[1]], value.strip()))
         app = App(identifier, path, keys, split_exec(keys.get("Exec", "")), _languages(environ))

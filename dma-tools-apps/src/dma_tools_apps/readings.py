@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Literal
 
 import attrs
@@ -46,12 +46,9 @@ def _memory(sensors: Sensors, _context: Context) -> str:
     return f"Memory: {_left(memory, 'available')}" + (f" Swap: {_left(swap, 'free')}" if swap.total else "")
 
 
-def _cpu(sensors: Sensors, context: Context) -> str:
+def _cpu(sensors: Sensors, _context: Context) -> str:
     name, cores, threads = sensors.processor()
-    return (
-        f"CPU: {name}, {counted(cores, 'core')}, {counted(threads, 'thread')}.\n"
-        + _processes(sensors, context).split("\n")[0]
-    )
+    return f"CPU: {name}, {counted(cores, 'core')}, {counted(threads, 'thread')}.\n{_load(*sensors.processes())}"
 
 
 def _battery(sensors: Sensors, _context: Context) -> str:
@@ -70,17 +67,19 @@ def _network(sensors: Sensors, _context: Context) -> str:
 
 def _processes(sensors: Sensors, context: Context) -> str:
     busy, processes = sensors.processes()
-    cpu: dict[str, float] = defaultdict(float)
     memory: dict[str, float] = defaultdict(float)
-    for name, share, size in processes:
-        cpu[name] += share
+    for name, _, size in processes:
         memory[name] += size
-    busiest = [f"{name} {cpu[name]:.0f}%" for name in sorted(cpu, key=lambda n: -cpu[n])[:4] if cpu[name] >= 1]
     largest = [f"{name} {size_text(memory[name])}" for name in sorted(memory, key=lambda n: -memory[n])[:4]]
-    return (
-        f"CPU: {busy:.0f}% busy. Busiest: {', '.join(busiest) or 'none'}.\n"
-        f"{_memory(sensors, context)} Largest: {', '.join(largest)}."
-    )
+    return f"{_load(busy, processes)}\n{_memory(sensors, context)} Largest: {', '.join(largest)}."
+
+
+def _load(busy: float, processes: Iterable[tuple[str, float, int]]) -> str:
+    cpu: dict[str, float] = defaultdict(float)
+    for name, share, _ in processes:
+        cpu[name] += share
+    busiest = [f"{name} {cpu[name]:.0f}%" for name in sorted(cpu, key=lambda n: -cpu[n])[:4] if cpu[name] >= 1]
+    return f"CPU: {busy:.0f}% busy. Busiest: {', '.join(busiest) or 'none'}."
 
 
 def _time(_sensors: Sensors, context: Context) -> str:

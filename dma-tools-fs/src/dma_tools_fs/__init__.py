@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from dma_core import Context, Effect, Plan, Result, RowGenerator, Tool, hookimpl
+from dma_tools_fs.browsing import ListFolder, list_folder
 from dma_tools_fs.contents import SearchInFiles, search_in_files
 from dma_tools_fs.finding import FindFiles, find_files
-from dma_tools_fs.listing import ListFolder, list_folder
 from dma_tools_fs.organizing import (
     CopyFiles,
     MoveFiles,

@@ -1,4 +1,4 @@
-"""list_folder."""
+"""What a folder holds, by name, size or age."""
 
 import contextlib
 import heapq
@@ -6,9 +6,6 @@ import os
 import time
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
-
-import attrs
 
 from dma_core import Context, DmaError, Result
 from dma_core.files import walk
@@ -22,61 +19,44 @@ _OWN = (".local", ".config", "brain")
 """In a rehearsal these hold the scratch run's own bookkeeping, whose size varies."""
 
 
-@attrs.frozen
-class ListFolder:
-    """List a folder."""
-
-    path: str = "~"
-    sort: Literal["name", "size", "age"] = "name"
-
-
-def list_folder(args: ListFolder, context: Context) -> Result:
-    if any(mark in Path(args.path).name for mark in "*?") and not context.path(args.path).exists():
-        from dma_tools_fs.finding import FindFiles, find_files
-
-        return find_files(FindFiles(args.path), context)
-    folder = context.locate(args.path)
+def listing(folder: Path, sort: str, context: Context) -> Result:
     name = context.show(folder)
-    if not folder.is_dir():
-        from dma_tools_fs.reading import ReadFile, read_file
-
-        return read_file(ReadFile(str(folder)), context)
     rehearsal = context.settings.rehearsal
     try:
         everything = [entry for entry in os.scandir(folder) if not (rehearsal and entry.name in _OWN)]
     except PermissionError:
         raise DmaError(f"You are not allowed to look into {name}. Check its owner and permissions.") from None
     # Hidden folders are often what takes the space.
-    entries = [entry for entry in everything if args.sort == "size" or not entry.name.startswith(".")]
+    entries = [entry for entry in everything if sort == "size" or not entry.name.startswith(".")]
     hidden = f" and {len(everything) - len(entries)} hidden" * (len(everything) > len(entries))
     if not entries:
         return Result.shown(f"{name} has only {len(everything)} hidden items." if hidden else f"{name} is empty.")
     sizes = {entry.name: entry.stat(follow_symlinks=False).st_size for entry in entries if not _is_folder(entry)}
     files, complete = len(sizes), True
     largest: list[tuple[int, str]] = []
-    if args.sort == "size":
+    if sort == "size":
         complete = _add_folder_sizes(sizes, largest, [e for e in entries if e.is_dir(follow_symlinks=False)])
         entries.sort(key=lambda entry: (-sizes.get(entry.name, 0), entry.name))
-    elif args.sort == "age":
+    elif sort == "age":
         entries.sort(key=lambda entry: (-entry.stat(follow_symlinks=False).st_mtime, entry.name))
     else:
         entries.sort(key=lambda entry: (not _is_folder(entry), entry.name.casefold()))
 
     def line(entry: os.DirEntry[str]) -> str:
         details = [size_text(sizes[entry.name])] if entry.name in sizes else []
-        if args.sort == "age":
+        if sort == "age":
             changed = datetime.fromtimestamp(entry.stat(follow_symlinks=False).st_mtime)
             details.append(f"{min(changed, context.now) if rehearsal else changed:%Y-%m-%d}")
         return (
             context.show(Path(entry.name)) + "/" * _is_folder(entry) + (f" ({', '.join(details)})" if details else "")
         )
 
-    order = {"name": "", "size": ", largest first", "age": ", newest first"}[args.sort]
+    order = {"name": "", "size": ", largest first", "age": ", newest first"}[sort]
     total = f"{'' if complete else 'at least '}{size_text(sum(sizes.values()))}"
     amounts = counted(files, "file"), counted(len(entries) - files, "folder")
     summary = (
         f"{amounts[0]}, {amounts[1]}, {total} in all"
-        if args.sort == "size"
+        if sort == "size"
         else f"{amounts[0]} ({total}), {amounts[1]}{hidden}"
     )
     cut = "" if complete else f"\nCounting stopped after {SECONDS} seconds, so folders may be larger."

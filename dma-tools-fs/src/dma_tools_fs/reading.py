@@ -16,7 +16,7 @@ from dma_core.text import detect_encoding, excerpt, size_text, stems
 from dma_core.text.words import words
 from dma_tools_fs.contents import file_about
 from dma_tools_fs.documents import DOCUMENTS, plain_lines, text_lines
-from dma_tools_fs.listing import ListFolder, list_folder
+from dma_tools_fs.listing import listing
 
 SIZE = 700
 SCANNED = 16_000_000
@@ -42,7 +42,7 @@ def read_file(args: ReadFile, context: Context) -> Result:
     path = _located(args.path, context)
     name, foreign = context.show(path), context.is_foreign(path)
     if path.is_dir():
-        return list_folder(ListFolder(str(path)), context)
+        return listing(path, "name", context)
     with context.open(path) as file:
         size = os.fstat(file.fileno()).st_size
         lines = text_lines(file, path)

@@ -8,7 +8,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import attrs
 import click
 
 from dma_core.agent import Agent
@@ -19,6 +18,7 @@ from dma_core.messages import Message
 from dma_core.models import catalog
 from dma_core.models.protocol import CutOff, Model, Prompt, Usage
 from dma_core.session import Session
+from dma_core.settings import borrowing
 from dma_core.testing import ScratchHome
 from dma_core.text import size_text
 
@@ -41,8 +41,7 @@ def bench(model: str | None, as_json: bool) -> None:
             _speeds(opened, "", most=1)  # Ollama loads a model only when it is asked something.
             load = time.perf_counter() - started
             prefill, decode = zip(*(_speeds(opened, f"{name}: {_TEXT}") for name in _NAMES[:3]), strict=True)
-            own = ScratchHome(Path(folder)).settings(dialect=settings.dialect, embeddings=settings.embeddings)
-            session = Session(attrs.evolve(own, folders=attrs.evolve(own.folders, cache=settings.folders.cache)))
+            session = Session(borrowing(ScratchHome(Path(folder)).settings(), settings))
             first, *later = (_request(Agent(opened, session), name) for name in _NAMES)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     figures = {

@@ -1,11 +1,9 @@
 """The undo journal: each request's changes, recorded before they are made."""
 
 import contextlib
-import hashlib
 import json
 import os
 import shutil
-import stat
 import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
@@ -15,6 +13,7 @@ from typing import Any
 from dma_core.errors import DmaError, explain
 from dma_core.files import operations, storage, trash
 from dma_core.files.changes import Append, Change, Copy, MakeFolder, Move, Trash, Write
+from dma_core.files.fingerprints import fingerprint
 from dma_core.files.paths import shown
 from dma_core.files.storage import append_bytes, locked, make_private, read_text, sweep, write_atomic
 from dma_core.settings import Folders
@@ -23,7 +22,6 @@ from dma_core.text.parsing import parse_json
 
 MAX_REQUESTS = 100
 MAX_BYTES = 200_000_000
-_HASHED = 16_000_000
 _VERSION = 1
 _STEP_KEYS = {"create": set(), "move": {"source"}, "append": {"size", "mtime"}, "replace": {"backup"}}
 
@@ -50,7 +48,7 @@ class Journal:
             record = self._load(folder) or {"version": _VERSION, "steps": [], "references": [[], []]}
             # What someone else changed since this request's last step must still stop an undo.
             stale = {
-                path: mark for path, mark in (record.get("after") or {}).items() if _fingerprint(Path(path)) != mark
+                path: mark for path, mark in (record.get("after") or {}).items() if fingerprint(Path(path)) != mark
             }
             record["after"], made = None, 0
             try:
@@ -203,7 +201,7 @@ class Journal:
         if record is None:
             raise DmaError(f"The last undo record is damaged or from a newer DMA. {way_out}")
         for path, expected in (record["after"] or {}).items():
-            if _fingerprint(Path(path)) != expected:
+            if fingerprint(Path(path)) != expected:
                 raise DmaError(f"Nothing was undone: {shown(Path(path), self._home)} has changed since. {way_out}")
         return folder, record
 
@@ -222,7 +220,7 @@ class Journal:
             return
         paths = {step[key] for step in record["steps"] for key in ("path", "source") if key in step}
         with contextlib.suppress(OSError):  # On a full disk the open record still serves.
-            self._save(folder, record | {"after": {path: _fingerprint(Path(path)) for path in paths} | stale})
+            self._save(folder, record | {"after": {path: fingerprint(Path(path)) for path in paths} | stale})
 
     def _prune(self) -> None:
         total = 0
@@ -269,24 +267,3 @@ def _carry_out(change: Change, step: Record) -> None:
                 operations.copy(stack.enter_context(operations.pinned(change.source)), target)
             case Move() | Trash():
                 operations.move(stack.enter_context(operations.pinned(source)), target)
-
-
-def _fingerprint(path: Path) -> str:
-    """Sum up what is at a path: a file by its contents, a large file or a tree by sizes and times."""
-    try:
-        status = path.lstat()
-    except (FileNotFoundError, NotADirectoryError):
-        return "missing"
-    digest = hashlib.sha256()
-    if stat.S_ISREG(status.st_mode) and status.st_size <= _HASHED and os.access(path, os.R_OK):
-        digest.update(path.read_bytes())
-    elif stat.S_ISDIR(status.st_mode):
-        for folder, subfolders, files in os.walk(path):
-            subfolders.sort()
-            digest.update(ascii(subfolders).encode())
-            for name in sorted(files):
-                inner = os.lstat(os.path.join(folder, name))
-                digest.update(ascii((name, inner.st_size, inner.st_mtime_ns)).encode())
-    else:
-        digest.update(ascii((status.st_size, status.st_mtime_ns)).encode())
-    return digest.hexdigest()

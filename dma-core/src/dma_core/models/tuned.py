@@ -5,7 +5,7 @@ from collections.abc import Generator, Sequence
 
 import attrs
 
-from dma_core.arguments import tool_line
+from dma_core.arguments import tool_list
 from dma_core.markers import MARKERS
 from dma_core.messages import Message
 from dma_core.models.manifest import Manifest
@@ -39,7 +39,7 @@ class TunedModel:
         manifest = self.manifest
         prefix = [Message("system", manifest.system)]
         if unknown := [tool for tool in prompt.tools if not manifest.knows(tool)]:
-            prefix.append(Message("system", "\n".join(["Tools:", *map(tool_line, unknown)])))
+            prefix.append(Message("system", tool_list(unknown)))
         absent = sorted(manifest.tools.keys() - {tool.name for tool in prompt.tools})
         return attrs.evolve(
             prompt,
