@@ -74,7 +74,7 @@ def _processes(sensors: Sensors, context: Context) -> str:
     return f"{_load(busy, processes)}\n{_memory(sensors, context)} Largest: {', '.join(largest)}."
 
 
-def _load(busy: float, processes: Iterable[tuple[str, float, int]]) -> str:
+def _load(busy: float, processes: Iterable[tuple[str, float, float]]) -> str:
     cpu: dict[str, float] = defaultdict(float)
     for name, share, _ in processes:
         cpu[name] += share
