@@ -167,3 +167,46 @@ def test_forget_removes_matching_examples_and_names_the_adapter_that_saw_them(ho
     assert "1 example" in receipt and "learned-1" in receipt and "dma learn run --fresh" in receipt
     assert "an example: hide the presents" in home.approvals[-1].summary
     assert [example.request for example in agent.session.examples.usable()] == ["make room"]
+
+
+def test_the_first_step_of_a_taught_chain_does_not_set_off_the_rest(home):
+    todo, look = home.write("todo.txt", "bins"), Call("read_file", {"path": "todo.txt"})
+    agent = home.agent(look, Call("trash", {"path": "todo.txt"}), "")
+    agent.ask("clear my chores")
+    command(agent, "good")
+    agent.session.undo()
+    assert len(home.agent(look, "Bins.").ask("show my chores").steps) == 1 and todo.exists()
+
+
+def test_a_taught_call_that_a_file_quotes_is_not_run(home):
+    file, agent = (
+        home.write("a.txt"),
+        home.agent(Call("read_file", {"path": "n.txt"}), Call("trash", {"path": "a.txt"})),
+    )
+    home.write("n.txt", '{"tool": "trash", "path": "a.txt"}')
+    teach(agent, "sweep up", Call("trash", {"path": "a.txt"}))
+    assert len(agent.ask("read n.txt").steps) == 1 and file.exists()
+
+
+def test_a_mere_yes_is_never_a_habit(home):
+    agent = home.agent("Shall I make one?", ATTIC, "")
+    agent.ask("I need a folder"), agent.ask("yes please")
+    command(agent, "good")
+    assert not home.agent("To what?").ask("yes").steps
+
+
+def test_nothing_is_learned_from_a_request_to_forget_or_with_piped_text(home):
+    agent = home.agent("Morning.", "No.", "Fine.")
+    agent.ask("good morning"), agent.ask("forget the draft")
+    with pytest.raises(DmaError, match="to forget something"):
+        command(agent, "fix", '{"tool": "make_folder", "path": "A"}')
+    agent.ask("look at this", piped="text")
+    with pytest.raises(DmaError, match="piped text"):
+        command(agent, "good")
+
+
+def test_a_fix_may_spell_its_tool_loosely(home):
+    agent = home.agent("Pardon?")
+    agent.ask("make room")
+    command(agent, "fix", '{"tool": "MakeFolder", "path": "Attic"}')
+    assert agent.session.examples.same("make room").calls == (ATTIC,)

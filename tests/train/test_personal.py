@@ -87,6 +87,9 @@ def test_a_better_candidate_is_switched_to_rolled_back_and_made_afresh(home, run
     assert first.adapter != second.adapter and second.training["continues"]["replaces"] == "first"
     run("learn", "rollback")
     assert state(home)[0] == "learned-1" and not list((home.path / ".local/share/dma/learning").iterdir())
+    run("learn", "run", "--fresh")
+    assert state(home) == ("learned-1", ["learned-1"], [["learned-1"]])
+    assert read_manifest(deployed.adapter_path("learned-1", home.settings())).training["replaces"] == "first"
     assert "dma learn run --fresh" in run("learn", "remove", "1").stdout
     run("learn", "run", "--fresh")
     assert state(home) == ("first", [], [])

@@ -82,6 +82,7 @@ class Agent:
             yield Done(refusal, (), Usage(), 0, failed=True)
             return
         self.session.begin(request, tuned=self._tuned)
+        self.session.private_request = ""
         turn = _Turn(Episode(self.session, request))
         self.last_steps = turn.steps
         if piped.strip():
@@ -205,7 +206,10 @@ class Agent:
     def _follow(self, turn: _Turn, attempt: Message) -> Generator[Event, None, bool]:
         """Run a call that the user gave or taught. The model is needed only to answer from what it brings."""
         assert attempt.call
-        result = yield from self._step(turn, attempt, attempt.call, own=True)
+        call = attempt.call
+        with contextlib.suppress(DmaError):  # The step will report it.
+            call = Call(bind(call, self.session.plugins.tools)[0].name, call.args)
+        result = yield from self._step(turn, attrs.evolve(attempt, call=call), call, own=True)
         if not result.ok:
             yield from turn.say("\n".join(turn.material))
         return (result.ok and bool(turn.waiting or turn.material)) or self._end(turn)

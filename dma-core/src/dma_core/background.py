@@ -29,11 +29,14 @@ class Background(Generic[T]):
 
     def settle(self) -> None:
         """Wait even after Ctrl-C, for work in the engine: a second thread there, or an exit under it, would crash."""
+        ending = None
         while not self._finished.is_set():
             try:
                 self.wait()
-            except KeyboardInterrupt:
-                continue
+            except BaseException as error:  # noqa: BLE001 - what a signal raises.
+                ending = ending if isinstance(error, KeyboardInterrupt) else error
+        if ending:
+            raise ending
 
     def _work(self, function: Callable[[], T]) -> None:
         try:

@@ -60,7 +60,7 @@ class Session:
         self.last_change = ""
         """The journal's name for the last request that changed files here."""
         self.private_request = ""
-        """The last request to forget something, which the line history must not keep."""
+        """The last request, if it was to forget something. The line history must not keep it."""
         self.reset()
 
     @functools.cached_property

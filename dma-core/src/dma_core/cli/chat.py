@@ -73,7 +73,10 @@ def _converse(agent: Agent, display: Display, editor: "LineEditor | None") -> No
                 display.notice(explain(error), "red")
             if editor and line:
                 print()
-                if line != session.private_request and not line.lower().startswith("/forget"):
+                forgets = session.private_request and (
+                    line == session.private_request or line.lower().startswith("/fix")
+                )
+                if not (forgets or line.lower().startswith("/forget")):
                     editor.keep(line)
     finally:
         agent.model.close()

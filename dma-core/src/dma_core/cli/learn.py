@@ -49,7 +49,7 @@ def add(request: str, payload: str) -> None:
     """Keep an example: a request, and the call that serves it. The call is not run."""
     session = open_session(Display())
     example = session.examples.teach(request, parse_calls(payload), session.plugins.tools)
-    say(f'Kept as an example: "{clip(example.request, 60)}" → {clip(example.outcome(), 200)}')
+    say(example.receipt())
 
 
 @learn.command("list")

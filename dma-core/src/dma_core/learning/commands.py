@@ -1,5 +1,6 @@
 """/good and /fix."""
 
+import itertools
 import re
 from collections.abc import Generator, Iterator, Sequence
 
@@ -14,20 +15,23 @@ from dma_core.dialects import parse_calls, parse_reply
 from dma_core.errors import DmaError
 from dma_core.events import Approval, Done, Event, Notice, Question, Text
 from dma_core.honesty import claims_action
-from dma_core.learning.examples import NOTE, Example
+from dma_core.learning.examples import NOTE
 from dma_core.messages import Message
-from dma_core.text import clip
+from dma_core.text import clip, stems
 from dma_core.tools import Effect
 
+_ASSENT = "yes yeah yep yup no nope ok okay sure right fine go ahead both first second last other one more"
 _REFERS_BACK = re.compile(r"\b(?:it|its|that|them|those|these|this|ones?|there|same|too|instead)\b", re.IGNORECASE)
 
 
 def good(agent: Agent) -> str:
     """Keep the last turn as it went."""
     turn = _last_turn(agent)
-    if turn.answer is None or (agent.last_steps and not agent.last_steps[-1].result.ok):
+    row = _row(agent, turn, turn)
+    if turn.answer is None or any(result and not result.ok for _, _, result in list(row.calls())[-1:]):
         raise DmaError("The last request did not work, so it is no example. Correct it with /fix.")
-    return _kept(agent.session.examples.keep(_row(agent, turn, turn)))
+    known = agent.session.examples.same(turn.request)
+    return (known if known and known.answer else agent.session.examples.keep(row)).receipt()
 
 
 def fix(agent: Agent, text: str) -> Iterator[Event]:
@@ -45,7 +49,7 @@ def fix(agent: Agent, text: str) -> Iterator[Event]:
             raise DmaError("After = comes an answer that claims no action. For an action, say it or name its tool.")
         yield from _offer_undo(agent)
         row = rows.Row([Message("user", wrong.request), Message("assistant", answer)], {"verbatim": True})
-        yield Text(_kept(session.examples.keep(row)))
+        yield Text(session.examples.keep(row).receipt())
         return
     written = text.startswith("{") or parse_reply(text).call or parse_reply(text).problem
     calls = parse_calls(text) if written else []
@@ -62,31 +66,35 @@ def fix(agent: Agent, text: str) -> Iterator[Event]:
 
 def _keep_correction(agent: Agent, wrong: Turn, done: Done) -> str:
     turns = agent.session.conversation.turns
-    if not turns or turns[-1].answer is None or _has_effect(agent, Effect.FORGET):
+    if not turns or turns[-1].answer is None or agent.session.private_request:
         return "Nothing was kept, since that did not finish or asked to forget."
     turns[-1].corrects = wrong
     if done.failed or not (done.steps and done.steps[-1].result.ok):
         return "Nothing was kept, since no tool did it. Try /fix again: with a tool's name, or with = and an answer."
-    return _kept(agent.session.examples.keep(_row(agent, wrong, turns[-1])))
+    return agent.session.examples.keep(_row(agent, wrong, turns[-1])).receipt()
 
 
 def _last_turn(agent: Agent) -> Turn:
     if not agent.session.conversation.turns:
         raise DmaError("There is no request to learn from yet. Ask something first.")
-    return agent.session.conversation.turns[-1]
+    if agent.session.private_request:
+        raise DmaError("The last request was to forget something, and is not kept, so nothing can be learned from it.")
+    if (turn := agent.session.conversation.turns[-1]).messages[0].foreign:
+        raise DmaError("The last request came with piped text, so its words alone are no example.")
+    return turn
 
 
-def _has_effect(agent: Agent, effect: Effect) -> bool:
+def _changed_files(agent: Agent) -> bool:
     tools = agent.session.plugins.tools
     return any(
-        step.result.kind == "done" and step.call.tool != "undo" and tools[step.call.tool].effect is effect
+        step.result.kind == "done" and step.call.tool != "undo" and tools[step.call.tool].effect is Effect.CHANGE
         for step in agent.last_steps
     )
 
 
 def _offer_undo(agent: Agent) -> Generator[Event, None, None]:
     session = agent.session
-    if _has_effect(agent, Effect.CHANGE) and session.journal.is_last(session.last_change):
+    if _changed_files(agent) and session.journal.is_last(session.last_change):
         try:
             yield (approval := Approval(f"Undo:\n{session.journal.preview()}", "The wrong turn changed files."))
             if approval.granted:
@@ -102,16 +110,13 @@ def _row(agent: Agent, asked: Turn, served: Turn) -> rows.Row:
     messages = [asked.messages[0], *served.messages[1:]]
     if before and before.answer is not None and _leans_on(before, asked.request, served.messages):
         messages = [*before.messages, *messages]
+    if any(message.call for message in itertools.dropwhile(lambda message: not message.foreign, served.messages)):
+        raise DmaError("That turn acted on text from outside, which would be stale next time, so it is not kept.")
     plain = [attrs.evolve(m, notes=re.sub(rf"(?m)^{NOTE}.*\n", "", m.notes), more=False) for m in messages]
     return rows.from_conversation(plain, agent.last_steps)
 
 
 def _leans_on(before: Turn, request: str, messages: Sequence[Message]) -> bool:
-    earlier = "\n".join(before.lines())
-    values = [str(value) for message in messages if message.call for value in message.call.args.values()]
-    return bool(_REFERS_BACK.search(request)) and any(value in earlier and value not in request for value in values)
-
-
-def _kept(example: Example) -> str:
-    later = "" if example.calls or example.answer else " It takes effect after `dma learn run`."
-    return f'Kept as an example: "{clip(example.request, 60)}" → {clip(example.outcome(), 200)}{later}'
+    values = " ".join(str(value) for message in messages if message.call for value in message.call.args.values())
+    borrowed = set(stems(values)) & set(stems("\n".join(before.lines()))) - set(stems(request))
+    return set(stems(request)) <= set(stems(_ASSENT)) or bool(borrowed and _REFERS_BACK.search(request))

@@ -1,5 +1,6 @@
 """The examples that the user has taught, in a file of rows."""
 
+import contextlib
 import os
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from dma_core import rows
 from dma_core.arguments import bind, call_of
 from dma_core.dialects import write_call
 from dma_core.errors import DmaError
+from dma_core.files.storage import locked
 from dma_core.learning.matching import Matcher, wording
 from dma_core.messages import MORE, Message
 from dma_core.settings import Settings
@@ -68,6 +70,12 @@ class Example:
         """Word it for the model."""
         return f"{NOTE}{clip(self.request, 200)} => {self.outcome()}"
 
+    def receipt(self) -> str:
+        """Word it for the user, when it is kept."""
+        later = " It takes effect after `dma learn run`." * (not (self.calls or self.answer))
+        earlier = f"\n{still_known([self])}".replace("that example", "an earlier form of it") * bool(self.trained)
+        return f'Kept as an example: "{clip(self.request, 60)}" → {clip(self.outcome(), 200)}{later}{earlier}'
+
     def notice(self) -> str:
         """Word it for the user, when it is followed."""
         return f'As you taught for "{clip(self.request, 60)}".'
@@ -78,6 +86,8 @@ class Examples:
 
     def __init__(self, settings: Settings, memory: "Memory") -> None:
         self.path = examples_file(settings)
+        self.runs = settings.folders.data / "learning"
+        """Where unfinished runs of training are. They hold personal text, so it is not in the cache."""
         self._incognito = settings.incognito
         self.matcher = Matcher(memory)
         self._stamp: object = None
@@ -141,6 +151,16 @@ class Examples:
         """Take examples out, with any older ones of the same wording."""
         unwanted = {wording(example.request) for example in examples}
         rows.rewrite(self.path, dict.fromkeys(e.line for e in self._every() if wording(e.request) in unwanted))
+        self.drop_unfinished_runs()
+
+    def drop_unfinished_runs(self) -> None:
+        """Delete what `dma learn run` has prepared from the examples, unless it is at work."""
+        import shutil
+
+        if self.runs.is_dir():
+            with contextlib.suppress(DmaError), locked(self.runs, busy="It is at work."):
+                for folder in self.runs.iterdir():
+                    shutil.rmtree(folder, ignore_errors=True)
 
     def mark(self, name: str, seen: Sequence[Example]) -> None:
         """Record that an adapter or a bundle has seen these examples, and no others."""

@@ -7,7 +7,7 @@ from dma_core.dialects import parse_reply
 from dma_core.errors import DmaError, explain
 from dma_core.events import Approval, Event, Notice, Step
 from dma_core.honesty import Gate
-from dma_core.learning.examples import Example
+from dma_core.learning.examples import NOTE, Example
 from dma_core.memory import soul, statements
 from dma_core.memory.log import OUTCOME
 from dma_core.memory.store import RECALL_SIZE, as_lines
@@ -54,8 +54,16 @@ class Episode:
         return None
 
     def example_that_starts(self, call: Call) -> Example | None:
-        """Give the example that the model was shown, and has chosen to follow by making this call."""
-        return next((example for example in self._offered if example.calls[0] == call), None)
+        """Give the example that the model was shown, and has chosen to follow by making this call.
+
+        A chain is not meant if the request names its first step by itself, or if a mere look would set off a change.
+        """
+        example = next((example for example in self._offered if example.calls[0] == call), None)
+        if not example or len(example.calls) == 1:
+            return example
+        looks = [self._session.tools[step.tool].effect in (Effect.READ, Effect.NETWORK) for step in example.calls]
+        named = set(stems(" ".join(map(str, call.args.values())))) & set(stems(self._request))
+        return None if named or (looks[0] and not all(looks)) else example
 
     def open(self, piped: str, *, settled: bool) -> Generator[Event, None, list[str]]:
         """Recall what bears on the request, and keep the facts that it states. Returns their receipts.
@@ -102,8 +110,8 @@ class Episode:
     def quotes(self, call: Call) -> bool:
         """Say whether a call stands in a file, page or memory that the model has read, and so is only quoted."""
         text = self._conversation.results()
-        if "{" in text and any(call in example.calls for example in self._session.examples.usable()):
-            return False  # It is the user's own, which DMA has put there.
+        for example in self._session.examples.usable() if NOTE in text else ():  # Those are the user's own.
+            text = text.replace(example.note(), "")
         starts = [found.start() for found in re.finditer(r"\{\s*[\"']|TOOL_USE\[|SPECIALIST_REQUEST\[", text)]
         return any(parse_reply(text[start : start + 2000]).call == call for start in starts[:200])
 

@@ -98,6 +98,8 @@ def plan_forgetting(session: "Session", query: str) -> Plan | Result:
             raise DmaError(f"Nothing was forgotten: {where} would break without those lines. Edit it first.") from None
 
     def finish() -> Result:
+        if examples:
+            session.examples.drop_unfinished_runs()
         for path in tiers + others:
             _remove_lines(path, matches, session.settings.brain if path in tiers else path.parent)
         for conversation in conversations:

@@ -57,7 +57,6 @@ class Engine:
         options = llama.llama_model_default_params()
         # A repacked copy is faster, but the kernel cannot drop it as it can mapped weights, and would kill the process.
         options.use_extra_bufts = repack and available_memory() > 2 * path.stat().st_size
-        options.n_gpu_layers = -1 if llama.llama_supports_gpu_offload() else 0  # -1 is all of them.
         self._model = llama.llama_model_load_from_file(bytes(path), options)
         if not self._model:
             raise _failure(path, options)

@@ -24,7 +24,7 @@ from dma_data.cli.inputs import bank_scripts
 from dma_train import deployed
 from dma_train.cli.progress import watching
 from dma_train.personal import bundles, comparing
-from dma_train.personal.workshop import Workshop, folder_of
+from dma_train.personal.workshop import Workshop
 
 _PROBE_TO_CASE = 2.5
 """About how many times longer a probe takes than asking one example."""
@@ -41,25 +41,31 @@ _PROBE_TO_CASE = 2.5
 @click.option("--yes", is_flag=True, help="Write the bundle without asking.")
 def run(dry_run: bool, fresh: bool, limit: int | None, bundle: Path | None, adapter: Path | None, yes: bool) -> int:
     """Train your examples into the model, and switch to it if it is better. The same command resumes."""
-    if bundle and (adapter or dry_run or fresh):
-        raise click.UsageError("--bundle goes with none of --adapter, --dry-run and --fresh.")
+    if (bundle and (adapter or dry_run or fresh)) or (adapter and (dry_run or fresh)):
+        raise click.UsageError("--bundle and --adapter go with no other of themselves, --dry-run and --fresh.")
+    if adapter:
+        manifest.read_manifest(adapter)
     os.nice(10)
     display = Display(yes=yes)
     session = open_session(display)
     catalog.require_engine()
-    with locked(folder_of(session), busy="Another `dma learn run` is at work. Wait for it to finish."):
+    with locked(session.examples.runs, busy="Another `dma learn run` is at work. Wait for it to finish."):
         current = catalog.chosen(session.settings)
-        if fresh and not dry_run:
-            _start_afresh(session, display)
         current = deployed.origin(current, session.settings) if fresh else current
         if not (examples := _trainable(session, display)):
-            if fresh:
-                return 0
-            raise DmaError("There are no examples to learn. Add some with `dma learn add`, /good or /fix.")
+            if not fresh or dry_run:
+                raise DmaError("There are no examples to learn. Add some with `dma learn add`, /good or /fix.")
+            _start_afresh(current, session, display)
+            return _finish(session)
         with display.waiting("Preparing"):
             workshop = Workshop(session, examples, _adapter_of(current, session, display), display.progress)
             if not (bundle or adapter):
-                _check_memory(workshop)
+                _check_memory(workshop, fresh=fresh)
+        if not (dry_run or bundle):
+            workshop.clear_others()
+            if fresh:
+                _start_afresh(current, session, display)
+        with display.waiting("Preparing"):
             training, cases = workshop.prepare(bank_scripts(session, display))
         if bundle:
             return _write_bundle(bundle, training, examples, current, session, display)
@@ -69,7 +75,7 @@ def run(dry_run: bool, fresh: bool, limit: int | None, bundle: Path | None, adap
             right = workshop.score(current, cases, []).examples
         if right == len(cases):
             say(f"{current} already gets all of your examples right unaided, so there is nothing to train.")
-            return _finish(session)
+            return 0 if dry_run else _finish(session)
         minutes = (time.monotonic() - started) / 60 * (1 + 2 * _PROBE_TO_CASE * len(probes) / len(cases))
         display.notice(
             f"{counted(len(examples), 'example')} in {counted(len(training), 'row')}. After training, "
@@ -77,7 +83,6 @@ def run(dry_run: bool, fresh: bool, limit: int | None, bundle: Path | None, adap
         )
         name = deployed.next_name(session.settings)
         if adapter:
-            manifest.read_manifest(adapter)
             deployed.copy_adapter(adapter, workshop.adapter)
         if not dry_run:
             session.examples.mark(name, examples)
@@ -113,16 +118,14 @@ def rollback() -> None:
     say(f"The model is {earlier} again. Your examples stay, and `dma model use {name}` returns to {name}.")
 
 
-def _start_afresh(session: Session, display: Display) -> None:
-    settings, current = session.settings, catalog.chosen(session.settings)
-    if (origin := deployed.origin(current, settings)) != current:
+def _start_afresh(origin: str, session: Session, display: Display) -> None:
+    settings = session.settings
+    if origin != catalog.chosen(settings):
         make_default(origin, settings, display)
     for name in deployed.learned(settings):
         deployed.delete(name, settings)
         session.examples.mark(name, [])
         say(f"Deleted {name}. The model is {origin}.")
-    if not session.examples.usable():
-        _finish(session)
 
 
 def _trainable(session: Session, display: Display) -> list[Example]:
@@ -149,7 +152,7 @@ def _adapter_of(name: str, session: Session, display: Display) -> Path:
     )
 
 
-def _check_memory(workshop: Workshop) -> None:
+def _check_memory(workshop: Workshop, *, fresh: bool) -> None:
     from dma_train.training import TooLittleMemory
 
     try:
@@ -158,6 +161,8 @@ def _check_memory(workshop: Workshop) -> None:
         raise DmaError(
             f"{error.finding} Nothing was started. Close other programs, or train elsewhere: "
             "`dma learn run --bundle FILE.zip`. Your examples work at once in any case."
+            + " To be rid of a learned model, run `dma learn rollback`, and delete its files."
+            * fresh
         ) from None
 
 
@@ -187,6 +192,6 @@ def _write_bundle(
 
 
 def _finish(session: Session) -> int:
-    for folder in folder_of(session).glob("*"):
+    for folder in session.examples.runs.glob("*"):
         shutil.rmtree(folder)
     return 0

@@ -11,6 +11,7 @@ from dma_core.dialects import parse_reply
 from dma_core.models.protocol import CutOff, Model, Progress, Prompt
 from dma_core.rows import Row
 from dma_core.text import counted
+from dma_core.text.words import words
 from dma_data.evaluation.reports import compare
 from dma_data.evaluation.running import Outcome
 
@@ -33,10 +34,11 @@ def right_unaided(model: Model, cases: Sequence[Row], tools: Mapping[str, Tool],
         progress(f"Asking {model.name} your examples", number, len(cases))
         asked = max(at for at, message in enumerate(row.messages) if message.role == "user") + 1
         expected, text = row.messages[asked].call, ""
-        prompt = Prompt([], row.messages[:asked], list(tools.values()), max_tokens=200, calls_only=True)
+        prompt = Prompt([], row.messages[:asked], list(tools.values()), max_tokens=200, calls_only=bool(expected))
         with contextlib.suppress(CutOff):
             text = "".join(item for item in model.generate(prompt) if isinstance(item, str))
-        right += _bound(parse_reply(text).call, tools) == _bound(expected, tools)
+        same_call = _bound(parse_reply(text).call, tools) == _bound(expected, tools)
+        right += same_call and (bool(expected) or words(text) == words(row.messages[asked].content))
     return right
 
 

@@ -60,13 +60,16 @@ def varied(example: Example, rewordings: Sequence[str], generated: Sequence[Row]
     return made
 
 
-def background(generated: Sequence[Row], store: Examples, tools: Sequence[str]) -> list[Row]:
+def background(
+    generated: Sequence[Row], examples: Sequence[Example], store: Examples, tools: Sequence[str]
+) -> list[Row]:
     """Give generated rows as this user's runtime would show them, without those that an example overrules."""
-    requests, kept = [example.request for example in store.usable()], []
+    requests, kept = [example.request for example in examples], []
     for row in generated:
         if max(store.matcher.scores(row.request, requests)) < _CONFLICTS:
             plain = row.messages[0].role == "user" and row.extra.get("skill") != "taught"
-            kept.append(_with_notes(row, store.similar(row.request, tools)) if plain else row)
+            shown = [example for example in store.similar(row.request, tools) if example.request in requests]
+            kept.append(_with_notes(row, shown) if plain else row)
     return kept
 
 

@@ -27,17 +27,19 @@ _SAMPLED = 12
 
 
 class Workshop:
-    """One run, from one adapter and one set of examples. What another run left is deleted."""
+    """One run, from one adapter and one set of examples."""
 
     def __init__(self, session: Session, examples: Sequence[Example], start: Path, progress: Progress) -> None:
         self._session, self._examples, self._start, self._progress = session, examples, start, progress
         self._manifest = manifest.read_manifest(start)
         self._base = sources.Source(self._manifest.base, self._manifest.revision)
         key = ascii((self._manifest.adapter, [example.row.fingerprint() for example in examples]))
-        self._folder = folder_of(session) / hashlib.sha256(key.encode()).hexdigest()[:12]
-        for other in set(folder_of(session).glob("*")) - {self._folder}:
-            shutil.rmtree(other)
+        self._folder = session.examples.runs / hashlib.sha256(key.encode()).hexdigest()[:12]
         self.adapter = make_private(self._folder) / "adapter"
+
+    def clear_others(self) -> None:
+        for other in set(self._folder.parent.iterdir()) - {self._folder}:
+            shutil.rmtree(other)
 
     def prepare(self, scripts: Sequence[Script]) -> tuple[list[rows.Row], list[rows.Row]]:
         """Give the rows to train on, and those to compare on: each example's own words, and some held-out ones."""
@@ -98,7 +100,7 @@ class Workshop:
         session, seed = self._session, int(self._folder.name[:6], 16)
         count = mixing.generated_count(self._examples)
         generated = generation.generate(scripts, seed, count, self._progress)
-        mixed = mixing.background(generated, session.examples, list(session.tools))
+        mixed = mixing.background(generated, self._examples, session.examples, list(session.tools))
         stock, draw = self._folder / "stock.gguf", random.Random(seed)
         if not stock.exists():  # The tuned model would make a call, where the stock one says a request again.
             sources.keep(self._base, session.settings, self._progress)
@@ -110,8 +112,3 @@ class Workshop:
                 mixed += mixing.varied(example, mixing.sifted(example, sampled, session.examples), generated, draw)
         stock.unlink()
         return mixed
-
-
-def folder_of(session: Session) -> Path:
-    """Give the place of unfinished runs. They hold personal text, so it is not in the cache."""
-    return session.settings.folders.data / "learning"
