@@ -210,3 +210,9 @@ def test_a_fix_may_spell_its_tool_loosely(home):
     agent.ask("make room")
     command(agent, "fix", '{"tool": "MakeFolder", "path": "Attic"}')
     assert agent.session.examples.same("make room").calls == (ATTIC,)
+
+
+@pytest.mark.parametrize(("asked", "offered"), [("room!?", True), ("don't make room", False), ("my room is 12", False)])
+def test_a_negation_or_a_fact_is_no_rewording(home, asked, offered):
+    teach(agent := home.agent(), "make room", ATTIC)
+    assert bool(agent.session.examples.similar(asked, agent.session.tools)) == offered

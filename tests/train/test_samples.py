@@ -8,7 +8,7 @@ from dma_core.models.manifest import Manifest
 from dma_core.rows import Row, from_conversation, read_rows
 from dma_core.testing import ScriptedModel
 from dma_train import adapters
-from dma_train.samples import encode, samples, split, steps
+from dma_train.samples import encode, misled, samples, split, steps
 
 
 class Never(random.Random):
@@ -63,3 +63,12 @@ def test_held_out_rows_share_no_family_with_training(rows):
     training, held_out = split(read_rows(rows) * 3, 7, seed=1)
     assert (len(training), len(held_out)) == (66, 6)
     assert not {row.extra["family"] for row in training} & {row.extra["family"] for row in held_out}
+
+
+def test_a_row_is_misled_by_a_note_that_looks_alike_and_never_by_one_that_may_apply():
+    row = Row([Message("user", "bin the old draft"), Message("assistant", call=Call("trash", {"path": "draft"}))])
+    notes = [
+        f'Taught: {request} => {{"tool": "{tool}"}}'
+        for request, tool in (("bin the old drafts", "trash"), ("tea", "recall"), ("the old days", "recall"))
+    ]
+    assert misled(row, notes).messages[0].notes == f"{notes[2]}\n"

@@ -1,6 +1,7 @@
 """Find the examples that a request may mean. The model then decides whether one applies."""
 
 import functools
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ _LEAST_COSINE = 0.31
 _LEAST_SHARE = 0.25
 """Without embeddings: how much of the two requests' words must be the same."""
 _RUNNER_UP = 0.07
+_NEGATION = re.compile(r"\b(?:not|never|stop|dont|no more)\b|(?<!ca)(?<!could)n['’]t\b", re.IGNORECASE)
 
 
 def wording(request: str) -> str:
@@ -23,6 +25,14 @@ def wording(request: str) -> str:
     tokens = [(token.rstrip(".") or token).replace("'", "") for token in tokens if token]
     kept = [at for at, token in enumerate(tokens) if token not in _COURTESIES]
     return " ".join(tokens[kept[0] : kept[-1] + 1] if kept else tokens)
+
+
+def same_stance(request: str, taught: str) -> bool:
+    """Say whether a request could mean another. One that alone says "not", or states a lasting fact, does not."""
+    from dma_core.memory.statements import stated_facts
+
+    negated = _NEGATION.search(request) and not _NEGATION.search(taught)
+    return not (negated or (stated_facts(request) and not stated_facts(taught)))
 
 
 class Matcher:
@@ -37,7 +47,8 @@ class Matcher:
         scores = self.scores(request, options)
         least = _LEAST_COSINE if options and self._memory.ranker.embedder else _LEAST_SHARE
         ranked = sorted(range(len(options)), key=lambda at: (-scores[at], -at))
-        return [at for at in ranked[:2] if scores[at] >= max(least, scores[ranked[0]] - _RUNNER_UP)]
+        close = [at for at in ranked[:2] if scores[at] >= max(least, scores[ranked[0]] - _RUNNER_UP)]
+        return [at for at in close if same_stance(request, options[at])]
 
     def scores(self, request: str, options: Sequence[str]) -> list[float]:
         """Say how close each option is to a request, up to 1."""

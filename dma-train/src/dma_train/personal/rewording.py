@@ -2,10 +2,9 @@
 
 import contextlib
 import random
-import re
 from collections.abc import Iterator
 
-from dma_core.learning.matching import wording
+from dma_core.learning.matching import same_stance, wording
 from dma_core.messages import Message
 from dma_core.models.protocol import CutOff, Model, Prompt
 from dma_core.text.words import STOP_WORDS, words
@@ -22,7 +21,6 @@ _SHOWN = (
 )
 _FRAMES = ("{} please", "ok, {}", "{} now", "right, {} again", "hey, {}?", "so {}", "{} for me", "well then, {}")
 _OF_KEYWORDS = ("{}", "the usual {}", "{} time", "let's do {}", "I'd like {}", "what about {}?")
-_NEGATION = re.compile(r"\b(?:not|no|never|stop)\b|n['’]t\b", re.IGNORECASE)
 
 
 def by_model(request: str, model: Model, count: int) -> Iterator[str]:
@@ -35,7 +33,7 @@ def by_model(request: str, model: Model, count: int) -> Iterator[str]:
         )
         with contextlib.suppress(CutOff):
             text = "".join(item for item in model.generate(prompt) if isinstance(item, str)).strip().strip('"')
-            if wording(text) and "\n" not in text and bool(_NEGATION.search(text)) == bool(_NEGATION.search(request)):
+            if wording(text) and "\n" not in text and same_stance(text, request) and same_stance(request, text):
                 yield text
 
 
@@ -43,7 +41,7 @@ def by_rule(request: str, kept: str, draw: random.Random) -> str:
     """Put a request or its key words in another frame, or add a typing error outside the `kept` text."""
     plain, choice = request.rstrip(".!? "), draw.random()
     keywords = " ".join(token for token in plain.split() if not set(words(token)) <= STOP_WORDS)
-    if choice < 0.35 and len(keywords.split()) > 1 and not _NEGATION.search(request):
+    if choice < 0.35 and len(keywords.split()) > 1 and same_stance(request, keywords):
         return draw.choice(_OF_KEYWORDS).format(keywords)
     framed = draw.choice(_FRAMES).format(plain)
     return slipped(framed, kept.lower(), draw) if choice > 0.75 else framed
