@@ -224,3 +224,15 @@ def test_a_described_file_is_read_unless_the_description_is_of_another(home, ask
 
 def test_a_correction_is_remembered_and_not_forgotten(home, ask):
     assert ask("actually the key is with Bill now", "forget", query="key") == "Remembered: the key is with Bill now"
+
+
+@pytest.mark.parametrize(("asked", "path"), [("show march.csv", "marimec.csv"), ('read "old march.csv"', "march.csv")])
+def test_a_miscopied_name_is_the_one_in_the_request(home, ask, asked, path):
+    home.write("Papers/old march.csv" if "old" in asked else "Papers/march.csv", "183")
+    assert "183" in ask(asked, "read_file", path=path)
+
+
+def test_an_answer_from_a_file_that_was_chosen_by_its_text_names_it(home):
+    home.write("bills/net.txt", "The fibre deal ends in March")
+    agent = home.agent(Call("read_file", {"path": "bills"}), "It ends in March.")
+    assert agent.ask("when does the fibre deal stop?").answer == "It ends in March.\nSource: ~/bills/net.txt"

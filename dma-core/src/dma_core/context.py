@@ -99,7 +99,12 @@ class Context:
             )
         found = self.candidates(text)
         # A whole file name that is not there is not a description: a similar file may be another one.
-        for options in (_named(path.name, found), [] if path.suffix and self.given(path.name) else found):
+        spelled_out = [
+            other
+            for other in found
+            if other.name.casefold() in self.request.casefold() and other.name.endswith(f" {path.name}")
+        ]
+        for options in (_named(path.name, found), spelled_out, [] if path.suffix and self.given(path.name) else found):
             if len(options) == 1:
                 return options[0]
         described = not (path.suffix and self.given(path.name))

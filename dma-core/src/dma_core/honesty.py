@@ -46,6 +46,8 @@ _PATH = re.compile(r"(?:~|\B)/[\w./-]*\w|\b[\w-]{2,}\.[a-z]{2,4}\b")
 _NAME = re.compile(r"(?<=[a-z,] )[\"'*]*([A-Z][a-z]{2,})")
 _FRAME = "file contains content according says text following page note document remember memory told yes not name"
 
+BEST_MATCH = " (the best match)"
+"""Follows the name of a source that code chose, which the user must then be told."""
 Verdict = Literal["", "claim", "unsupported", "retelling"]
 
 
@@ -88,6 +90,7 @@ class Gate:
         self._topic = set(stems(request)) - set(stems(material.partition("\n")[0]))
         self._evidence = f"{request}\n{evidence}\n{material}"
         self._lines = [line for line in material.split("\n")[1:] if words(line)]
+        self._source = material.partition("\n")[0]
         self._checks_values = strict or bool(material)
         self._strict = strict
         self._pending = ""
@@ -114,10 +117,18 @@ class Gate:
             (len((own - self._asked) & said), len(own & self._topic)) for own in map(set, map(stems, self._lines))
         ]
         missed = bool(scores) and max(scores)[1] < max(fit for _, fit in scores)
-        return not any(own & said for own in lines) or missed or (1 < covered < len(lines) <= 12)
+        # With no question beyond the file's name, all of a short text is the answer.
+        cut = (
+            len(self._lines) == 1
+            and self._topic <= set(stems(_FRAME))
+            and set(_NUMBER.findall(self._lines[0])) - set(_NUMBER.findall(self.passed))
+        )
+        return not any(own & said for own in lines) or missed or bool(cut) or (1 < covered < len(lines) <= 12)
 
     def citation(self) -> str:
-        """Give the web result that the reply drew most on, so that the user can check it."""
+        """Give the guessed file or the web result that the reply drew on, so that the user can check it."""
+        if BEST_MATCH in self._source:
+            return f"Source: {self._source.partition(BEST_MATCH)[0]}"
         said = set(stems(self.passed)) - self._asked
         best = max(self._lines, key=lambda line: len(said & set(stems(line))), default="")
         return f"Source: {best}" if re.search(r" <https?://\S+> ", best) else ""
@@ -130,7 +141,8 @@ class Gate:
         quoted = len(own) > 3 and " ".join(own) in " ".join(words("\n".join(self._lines)))
         if not (in_code or quoted) and claims_action(sentence, first=not self.passed.strip()):
             return "claim"
-        if self._checks_values and not in_code and unsupported_values(sentence, self._evidence):
+        refused = self.passed.startswith("I can't")  # Advice that follows a refusal has made-up numbers.
+        if (self._checks_values or refused) and not in_code and unsupported_values(sentence, self._evidence):
             return "unsupported"
         new = set(stems(sentence)) - self._asked
         if self._strict and not self._lines and (not new or 2 * len(new & set(stems(self._evidence))) <= len(new)):

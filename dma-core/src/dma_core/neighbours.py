@@ -1,4 +1,4 @@
-"""Small models mix up tools that do similar things. Where a call's arguments or the request show it, swap them."""
+"""Small models mix up similar tools, and miscopy names. Where the request shows such a slip, mend it."""
 
 import contextlib
 import re
@@ -12,12 +12,13 @@ from dma_core.session import Session
 from dma_core.text import stems
 from dma_core.tools import Call
 
+_FILE_NAME = re.compile(r"(?<![\w*-])[\w-]{3,}\.[a-z]\w{1,3}\b")
 _ADDRESS = re.compile(r"https?://\S+|(?:[a-z\d-]+\.)+[a-z]{2,}/\S*", re.IGNORECASE)
 
 
 def meant(call: Call, session: Session) -> Call:
     """Give the call that serves what the model was after."""
-    other = None
+    call, other = _recopied(call, session) if session.tuned else call, None
     with contextlib.suppress(DmaError, OSError):
         match call.tool, call.args:
             case "remember", _ if not session.kept:
@@ -34,6 +35,27 @@ def meant(call: Call, session: Session) -> Call:
                 if _is_outside_memory(folder, session):
                     other = Call("search_in_files", {"text": text, "folder": place.partition("*")[0]})
     return other if other and other.tool in session.tools else call
+
+
+def _recopied(call: Call, session: Session) -> Call:
+    """Mend a file name or address that a tuned model got wrong in copying it from the request."""
+    request, args = session.request, dict(call.args)
+    known = f"{session.conversation.typed()} {session.conversation.results()}".casefold()
+    unused = [name for name in _FILE_NAME.findall(request) if name not in str(args)]
+    for key in args.keys() & {"path", "source", "file"}:
+        if (name := _FILE_NAME.search(text := str(args[key]))) and name[0].casefold() not in known:
+            alike = [
+                other for other in unused if (other[:3], Path(other).suffix) == (name[0][:3], Path(name[0]).suffix)
+            ]
+            args[key] = text.replace(name[0], alike[0]) if len(alike) == 1 else text
+    addresses = [found.rstrip(".,;:!?)") for found in _ADDRESS.findall(request)]
+    if (
+        call.tool == "read_url"
+        and len(addresses) == 1
+        and not re.search(r"[a-z]{2}", str(args.get("url")), re.IGNORECASE)
+    ):
+        args["url"] = addresses[0]
+    return Call(call.tool, args)
 
 
 def _instead_of_remembering(request: str) -> Call | None:

@@ -12,6 +12,7 @@ from typing import BinaryIO, Literal
 import attrs
 
 from dma_core import Context, DmaError, Result
+from dma_core.honesty import BEST_MATCH
 from dma_core.text import detect_encoding, excerpt, size_text, stems
 from dma_core.text.words import words
 from dma_tools_fs.contents import file_about
@@ -39,7 +40,7 @@ class ReadFile:
 
 
 def read_file(args: ReadFile, context: Context) -> Result:
-    path = _located(args.path, context)
+    path, guessed = _located(args.path, context)
     name, foreign = context.show(path), context.is_foreign(path)
     if path.is_dir():
         return listing(path, "name", context)
@@ -67,21 +68,22 @@ def read_file(args: ReadFile, context: Context) -> Result:
     if not text.strip():
         scanned = " It may be a scan." if path.suffix.lower() == ".pdf" else ""
         return Result.shown(f"{name} has no text in it.{scanned}" if size else f"{name} is empty.")
-    return Result.found(f"{name}{_left_out(text, size, huge)}:\n{text}", foreign=foreign)
+    return Result.found(f"{name}{BEST_MATCH * guessed}{_left_out(text, size, huge)}:\n{text}", foreign=foreign)
 
 
-def _located(text: str, context: Context) -> Path:
-    """Find the file. Failing its name, a description is looked for in the files' text, as is a question to a folder."""
+def _located(text: str, context: Context) -> tuple[Path, bool]:
+    """Find the file, and say whether that was by its text: for a description that no name fits, or in a folder."""
     try:
         path = context.locate(text)
     except DmaError:
         described = context.request and "/" not in text and not Path(text).suffix and len(stems(text)) > 1
         if described and (about := file_about(text, context.home, context, every_word=True)):
-            return about
+            return about, True
         raise
     question = " ".join(set(words(context.request)) - set(words(f"{text} {_OF_A_FOLDER}")))
     asks = path.is_dir() and path != context.home and len(stems(question)) > 1
-    return (asks and file_about(question, path, context, every_word=False)) or path
+    about = file_about(question, path, context, every_word=False) if asks else None
+    return about or path, bool(about)
 
 
 def _left_out(text: str, size: int, huge: bool) -> str:
