@@ -5,6 +5,7 @@ In habits.txt a habit's first wording is taught, and the others are asked. Every
 
 import argparse
 import contextlib
+import os
 import random
 import re
 import resource
@@ -99,7 +100,7 @@ def main() -> None:
         home = ScratchHome(Path(folder))
         home.write(".config/dma/config.toml", f'model = "{arguments.model}"\n')
         furnish(home, scene, datetime.now(), random.Random(0))
-        env = home.environ | {"XDG_CACHE_HOME": str(SETTINGS.folders.cache.parent)}
+        env = os.environ | home.environ | {"XDG_CACHE_HOME": str(SETTINGS.folders.cache.parent)}
         before = report("Untaught", home, habits, others, [], aided=True)
         for (request, call), *_ in habits:
             subprocess.run([DMA, "learn", "add", request, write_call(call)], env=env, check=True, capture_output=True)

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import attrs
 import pytest
 from hypothesis import given
@@ -126,3 +128,15 @@ def test_a_tuned_model_reads_only_the_last_few_turns_and_has_read_them_ahead(hom
     ahead, asked = inner.prompts[::2], inner.prompts[1::2]
     assert [prompt.count("hi ") for prompt in asked] == [1, 2, 3, 4, 5, 3, 4, 5, 3]
     assert all(b.startswith(a.rpartition("user\n")[0]) for a, b in zip(ahead, asked, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("asked", "allowed"), [("is anything old?", False), ("can you bin a.txt?", True), ("bin it", True)]
+)
+def test_a_question_cannot_pick_a_changing_tool_that_is_only_described(home, asked, allowed):
+    tools, seen = home.agent().session.tools, []
+    inner = SimpleNamespace(name="", context_tokens=99, count=seen.append)
+    TunedModel(inner, Manifest(base="")).count(
+        Prompt([], [Message("user", asked)], [tools["trash"], tools["read_file"]])
+    )
+    assert (tools["trash"] in seen[0].tools) == allowed and "trash(" in seen[0].prefix[1].content

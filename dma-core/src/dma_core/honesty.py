@@ -141,7 +141,8 @@ class Gate:
         quoted = len(own) > 3 and " ".join(own) in " ".join(words("\n".join(self._lines)))
         if not (in_code or quoted) and claims_action(sentence, first=not self.passed.strip()):
             return "claim"
-        refused = self.passed.startswith("I can't")  # Advice that follows a refusal has made-up numbers.
+        # Advice that follows a refusal has made-up telephone numbers.
+        refused = self.passed.startswith("I can't") and re.search(r"\d{4}", sentence)
         if (self._checks_values or refused) and not in_code and unsupported_values(sentence, self._evidence):
             return "unsupported"
         new = set(stems(sentence)) - self._asked

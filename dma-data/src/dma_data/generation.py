@@ -48,9 +48,12 @@ def usable_scripts(banks: Mapping[str, str], tools: Collection[str], *, strict: 
 
 
 def generate(
-    scripts: Sequence[Script], seed: int, count: int | None, progress: Progress = no_progress
+    scripts: Sequence[Script], seed: int, count: int | None, progress: Progress = no_progress, *, strict: bool = True
 ) -> list[rows.Row]:
-    """Give `count` rows with different first requests, or else one for each wording. Fewer if the banks run dry."""
+    """Give `count` rows with different first requests, or else one for each wording. Fewer if the banks run dry.
+
+    A script that does not go as it says is an error, or without `strict`, is passed over.
+    """
     jobs = _jobs(scripts, seed, rounds=1 if count is None else _ROUNDS)
     made: list[rows.Row] = []
     problems: list[str] = []
@@ -61,7 +64,7 @@ def generate(
             for job, outcome in zip(batch, pool.imap(_run, batch), strict=True):
                 if isinstance(outcome, rows.Row):
                     made.append(outcome)
-                elif not job.optional:
+                elif strict and not job.optional:
                     problems.append(f'{job.script.place}: "{clip(job.script.turns[0].wordings[0], 60)}": {outcome}')
                 progress("Running the scripts", len(made), total)
     if problems:

@@ -140,6 +140,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "round": _round,
     "pow": _power,
     "abs": abs,
+    "sum": lambda *numbers: sum(numbers),
     "min": min,
     "max": max,
     "ln": math.log,

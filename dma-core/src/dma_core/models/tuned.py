@@ -10,6 +10,8 @@ from dma_core.markers import MARKERS
 from dma_core.messages import Message
 from dma_core.models.manifest import Manifest
 from dma_core.models.protocol import Model, Prompt, Usage
+from dma_core.text.questions import only_asks
+from dma_core.tools import Effect
 
 _LEAST_TURNS, _MOST_TURNS = 2, 4
 
@@ -41,8 +43,12 @@ class TunedModel:
         if unknown := [tool for tool in prompt.tools if not manifest.knows(tool)]:
             prefix.append(Message("system", tool_list(unknown)))
         absent = sorted(manifest.tools.keys() - {tool.name for tool in prompt.tools})
+        # Of two tools that it knows only by a line, it takes the one that records for the one that looks.
+        request = next((message.content for message in reversed(prompt.messages) if message.role == "user"), "")
+        changing = [tool for tool in unknown if tool.effect in (Effect.CHANGE, Effect.REMEMBER) and only_asks(request)]
         return attrs.evolve(
             prompt,
+            tools=[tool for tool in prompt.tools if tool not in changing],
             prefix=prefix,
             messages=_recent(prompt.messages),
             dialect=manifest.dialect,
