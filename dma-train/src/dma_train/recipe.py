@@ -38,7 +38,7 @@ class Recipe:
         return attrs.evolve(self, **{key: earlier.training[key] for key in SHAPE if key in earlier.training})
 
 
-PERSONAL = Recipe(learning_rate=3e-4, held_out=0, longest=420)
+PERSONAL = Recipe(learning_rate=4e-4, batch=6, held_out=0, longest=300)
 """For `dma learn run`."""
 
 

@@ -84,7 +84,7 @@ class EmbeddedModel:
         for start in range(0, len(tokens), BATCH):
             engine.feed(tokens[start : start + BATCH], scored=0)
             if len(tokens) > 2 * BATCH:
-                self._progress("Reading the tool list (kept for next time)", len(engine.tokens), len(tokens))
+                self._progress("Reading the instructions (kept for next time)", len(engine.tokens), len(tokens))
         with contextlib.suppress(OSError), staged(path) as partial:  # Without the cache DMA is only slower.
             self._prefixes.mkdir(parents=True, exist_ok=True)
             if engine.save(partial):

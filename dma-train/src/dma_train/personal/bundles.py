@@ -14,7 +14,7 @@ _README = f"""These rows hold personal text. Delete them from this machine when 
 
 With DMA, all of its tools and dma-train installed, run in this folder:
 
-    dma train --data rows.jsonl --from adapter --out learned --held-out 0 --learning-rate {PERSONAL.learning_rate}
+    dma train --data rows.jsonl --from adapter --out learned --held-out 0 --batch {PERSONAL.batch} --learning-rate {PERSONAL.learning_rate}
 
 Take the folder `learned` home, and run there:
 

@@ -13,16 +13,20 @@ from dma_core.rows import Row
 from dma_data.validation import PATH_ARGUMENTS
 from dma_train.personal.rewording import by_rule
 
-_WORDINGS = 16
+_WORDINGS = 18
 _HELD_OUT = 2
-_MOST_REWORDINGS = 8
-_KEEPS_SENSE = 0.5
+_REPEATS = 2
+"""A habit that is only half learned by the end of a run teaches the model to make paths up, which harms the rest."""
+_MOST_REWORDINGS = 5
+_KEEPS_SENSE = 0.6
+_SHORT = 420
+"""Generated rows of more characters than this cost several times as much, so only a few of them are kept."""
 _CONFLICTS = 0.75
 """A generated request that is this close to an example may be the very thing that the user has corrected."""
 
 
 def generated_count(examples: Sequence[Example]) -> int:
-    return max(160, _WORDINGS * len(examples))
+    return max(400, 44 * len(examples))
 
 
 def sifted(example: Example, rewordings: Sequence[str], store: Examples) -> list[str]:
@@ -43,7 +47,7 @@ def varied(example: Example, rewordings: Sequence[str], generated: Sequence[Row]
     copied, texts = _copied(example), dict.fromkeys([example.request, *rewordings])
     for _ in range(10 * _WORDINGS):
         if len(texts) < _WORDINGS + _HELD_OUT:
-            text = by_rule(draw.choice([example.request, *rewordings]), " ".join(copied.values()), draw)
+            text = by_rule(draw.choice([example.request] * 3 + [*rewordings]), " ".join(copied.values()), draw)
             texts |= dict.fromkeys([text] * all(value in text for value in copied.values()))
     held_out = draw.sample(list(texts)[1:], min(_HELD_OUT, len(texts) - 1))
     made = []
@@ -54,9 +58,11 @@ def varied(example: Example, rewordings: Sequence[str], generated: Sequence[Row]
         row = _row(example, text, values)
         if list(texts)[number] in held_out:
             row = attrs.evolve(row, extra=row.extra | {"held_out": True})
-        elif example.calls and number % 3 == 2:  # As the runtime shows it, where it finds the example.
-            row = _with_notes(row, [example])
-        made.append(row)
+            made.append(row)
+        elif example.calls and number % 4 == 2:  # As the runtime shows it, where it finds the example.
+            made.append(_with_notes(row, [example]))
+        else:
+            made += [row] * _REPEATS * (1 if number else 2)
     return made
 
 
@@ -65,8 +71,9 @@ def background(
 ) -> list[Row]:
     """Give generated rows as this user's runtime would show them, without those that an example overrules."""
     requests, kept = [example.request for example in examples], []
-    for row in generated:
-        if max(store.matcher.scores(row.request, requests)) < _CONFLICTS:
+    for number, row in enumerate(generated):
+        size = sum(len(f"{m.notes}{m.content}{m.call or ''}") + 40 for m in row.messages)
+        if (size <= _SHORT or number % 3 == 0) and max(store.matcher.scores(row.request, requests)) < _CONFLICTS:
             plain = row.messages[0].role == "user" and row.extra.get("skill") != "taught"
             shown = [example for example in store.similar(row.request, tools) if example.request in requests]
             kept.append(_with_notes(row, shown) if plain else row)

@@ -74,7 +74,7 @@ class Workshop:
     def candidate(self, replaces: str) -> Path:
         """Convert the trained adapter."""
         trained = manifest.read_manifest(self.adapter)
-        path = self._folder / f"{trained.adapter}.gguf"
+        path = self._folder / f"candidate-{trained.adapter}.gguf"
         if not path.exists():
             noted = attrs.evolve(trained, training={**trained.training, "replaces": replaces})
             write_atomic(self.adapter / manifest.FILE, noted.dumps().encode())
@@ -87,9 +87,13 @@ class Workshop:
 
     def score(self, name: str, cases: Sequence[rows.Row], probes: Sequence[Probe]) -> comparing.Score:
         record = self._folder / f"outcomes-{hashlib.sha256(ascii(name).encode()).hexdigest()[:8]}.txt"
+
+        def progress(label: str, done: int, total: int) -> None:
+            self._progress(label.replace(name, "the candidate") if name.endswith(".gguf") else label, done, total)
+
         with self.open(name) as model:
-            right = comparing.right_unaided(model, cases, self._session.plugins.tools, self._progress)
-            return comparing.Score(right, list(run_all(probes, model, self._session.settings, record, self._progress)))
+            right = comparing.right_unaided(model, cases, self._session.plugins.tools, progress)
+            return comparing.Score(right, list(run_all(probes, model, self._session.settings, record, progress)))
 
     def install(self, candidate: Path, name: str) -> None:
         settings = self._session.settings
