@@ -85,7 +85,8 @@ class Script:
     def missing_tools(self, installed: Collection[str]) -> list[str]:
         """Name the tools that it calls and that are neither installed nor declared in its scene."""
         own = {fixture.text.partition("(")[0] for fixture in self.scene if fixture.word == "tool"}
-        return [call.tool for call in self.calls() if call.tool not in installed and call.tool not in own]
+        taught = [call for f in self.scene if f.word == "taught" and (call := parse_reply(f.text).call)]
+        return [call.tool for call in self.calls() + taught if call.tool not in installed and call.tool not in own]
 
 
 def parse(text: str, name: str) -> list[Script]:

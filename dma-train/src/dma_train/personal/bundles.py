@@ -10,11 +10,12 @@ from dma_core.files.storage import write_atomic
 from dma_train.deployed import ADAPTER_FILES
 from dma_train.recipe import PERSONAL
 
+_OPTIONS = f"--held-out 0 --batch {PERSONAL.batch} --learning-rate {PERSONAL.learning_rate}"
 _README = f"""These rows hold personal text. Delete them from this machine when you are done.
 
 With DMA, all of its tools and dma-train installed, run in this folder:
 
-    dma train --data rows.jsonl --from adapter --out learned --held-out 0 --batch {PERSONAL.batch} --learning-rate {PERSONAL.learning_rate}
+    dma train --data rows.jsonl --from adapter --out learned {_OPTIONS}
 
 Take the folder `learned` home, and run there:
 
