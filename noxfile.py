@@ -38,7 +38,7 @@ def validate(session: nox.Session) -> None:
         "generate",
         "--out",
         rows,
-        *(session.posargs if "--rows" in session.posargs else ["--rows", "1000"]),
+        *(session.posargs if "--rows" in session.posargs else ["--rows", "1100"]),
         env=env,
     )
     session.run("dma", "data", "validate", rows, env=env)
