@@ -9,7 +9,6 @@ import os
 import random
 import re
 import resource
-import shutil
 import statistics
 import subprocess
 import sys
@@ -92,7 +91,6 @@ def main() -> None:
     parser.add_argument("--others", type=Path, default=Path(__file__).with_name("habits-unrelated.txt"))
     parser.add_argument("--model", default="")
     parser.add_argument("--no-training", action="store_true")
-    parser.add_argument("--keep", type=Path, help="copy the scratch home here at the end")
     arguments, for_learning = parser.parse_known_args()
     habits, scene = read_habits(arguments.habits)
     others = [line for line in arguments.others.read_text().splitlines() if line and not line.startswith("#")]
@@ -112,8 +110,6 @@ def main() -> None:
             print(f"dma learn run took {(time.perf_counter() - started) / 60:.0f} minutes and {peak / 1e9:.1f} GB.")
             report("After training", home, habits, others, before, aided=True)
             report("The weights alone", home, habits, [], [], aided=False)
-        if arguments.keep:
-            shutil.copytree(home.path, arguments.keep, symlinks=True)
 
 
 if __name__ == "__main__":

@@ -123,3 +123,17 @@ def test_what_does_not_fit_is_refused_at_once_and_can_be_trained_elsewhere(home,
     assert "Estimate:" not in run("learn", "run", "--adapter", "learned").stderr
     adapter = json.loads((deployed.adapter_path("learned-1", home.settings()) / "dma-manifest.json").read_text())
     assert adapter["adapter"] == read_manifest(home.path / "learned").adapter and state(home)[0] == "learned-1"
+
+
+def test_a_candidate_that_harms_the_rest_is_tried_again_in_a_milder_form(home, run, taught, monkeypatch):
+    from safetensors.numpy import load_file
+
+    verdicts, rights = iter([(False, "Worse."), (True, "Fine.")]), iter([0, 0, 1, 0, 1])
+    monkeypatch.setattr(comparing, "verdict", lambda *_: next(verdicts))
+    monkeypatch.setattr(comparing, "right_unaided", lambda *_: next(rights))
+    monkeypatch.setattr(learn, "_finish", lambda _: 0)
+    assert "goes 75% of the way.\nFine.\nThe model is now learned-1" in run("learn", "run").stdout
+    data = home.path / ".local/share/dma"
+    folders = data / "adapters/first", next(data.glob("learning/*/adapter")), data / "adapters/learned-1"
+    start, end, mild = (max(load_file(f / "adapter_model.safetensors").items())[1].astype("f4") for f in folders)
+    assert abs(mild - (start + 0.75 * (end - start))).max() < 0.05 * abs(end - start).max()

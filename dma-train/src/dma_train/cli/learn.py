@@ -26,6 +26,8 @@ from dma_train.cli.progress import watching
 from dma_train.personal import bundles, comparing
 from dma_train.personal.workshop import Workshop
 
+_SHARES = (1, 0.75)
+"""Habits can leak into other requests. A candidate that fails for that gets one more try, in a milder form."""
 _PROBE_TO_CASE = 2.5
 """About how many times longer a probe takes than asking one example."""
 
@@ -90,11 +92,17 @@ def run(dry_run: bool, fresh: bool, limit: int | None, bundle: Path | None, adap
             workshop.train(training, watcher, dry_run=dry_run)
         if dry_run:
             return 0
-        with display.waiting("Comparing"):
-            candidate = workshop.candidate(current)
-            before = comparing.Score(right, workshop.score(current, [], probes).outcomes)
-            better, reasons = comparing.verdict(before, workshop.score(str(candidate), cases, probes), len(cases))
-        say(reasons)
+        for share in _SHARES:
+            if share < 1:
+                say(f"Trying a milder candidate, which goes {share:.0%} of the way.")
+            with display.waiting("Comparing"):
+                candidate = workshop.candidate(current, share)
+                before = comparing.Score(right, workshop.score(current, [], probes).outcomes)
+                after = workshop.score(str(candidate), cases, probes)
+            better, reasons = comparing.verdict(before, after, len(cases))
+            say(reasons)
+            if better or after.examples <= right:
+                break
         if better:
             workshop.install(candidate, name)
             make_default(name, session.settings, display)

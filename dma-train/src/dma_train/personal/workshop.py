@@ -21,6 +21,7 @@ from dma_data.evaluation.running import run_all
 from dma_data.scripts import Script
 from dma_train import deployed, preparing
 from dma_train.personal import comparing, mixing, rewording
+from dma_train.personal.blending import blend
 from dma_train.recipe import PERSONAL, Watcher
 
 _SAMPLED = 12
@@ -71,14 +72,18 @@ class Workshop:
         gc.collect()
         hardware.give_memory_back()
 
-    def candidate(self, replaces: str) -> Path:
-        """Convert the trained adapter."""
+    def candidate(self, replaces: str, share: float) -> Path:
+        """Convert the trained adapter, or one that goes only a share of the way to it."""
         trained = manifest.read_manifest(self.adapter)
-        path = self._folder / f"candidate-{trained.adapter}.gguf"
+        noted = attrs.evolve(trained, training={**trained.training, "replaces": replaces})
+        write_atomic(self.adapter / manifest.FILE, noted.dumps().encode())
+        path = self._folder / f"candidate-{trained.adapter}-{share * 100:.0f}.gguf"
         if not path.exists():
-            noted = attrs.evolve(trained, training={**trained.training, "replaces": replaces})
-            write_atomic(self.adapter / manifest.FILE, noted.dumps().encode())
-            source = sources.Source(trained.base, trained.revision, adapter=self.adapter)
+            if share < 1:
+                blend(self._start, self.adapter, share, path.with_suffix(""))
+            else:
+                deployed.copy_adapter(self.adapter, path.with_suffix(""))
+            source = sources.Source(trained.base, trained.revision, adapter=path.with_suffix(""))
             catalog.build(source, path, self._session.settings, self._progress)
         return path
 
@@ -97,7 +102,7 @@ class Workshop:
 
     def install(self, candidate: Path, name: str) -> None:
         settings = self._session.settings
-        deployed.copy_adapter(self.adapter, deployed.adapter_path(name, settings))
+        deployed.copy_adapter(candidate.with_suffix(""), deployed.adapter_path(name, settings))
         candidate.replace(make_private(catalog.deployed_path(name, settings).parent) / f"{name}.gguf")
 
     def _mixed(self, scripts: Sequence[Script]) -> list[rows.Row]:
