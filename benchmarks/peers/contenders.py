@@ -86,7 +86,7 @@ def llm(session: Session, model: str) -> Chat:
     def wrapped(tool: Tool) -> llm.Tool:
         return llm.Tool(tool.name, tool.description, schema(tool), lambda **given: run(session, tool.name, given))
 
-    conversation = llm.get_model(model).conversation(tools=list(map(wrapped, session.tools.values())))
+    conversation = llm.get_model(f"ollama/{model}").conversation(tools=list(map(wrapped, session.tools.values())))
     options = {"num_ctx": CONTEXT, "num_predict": MOST_TOKENS, "temperature": 0}
     return lambda request: conversation.chain(request, chain_limit=MOST_STEPS, options=options).text()
 

@@ -115,6 +115,7 @@ def test_collect_picks_regenerates_skips_edits_and_builds(home, dma, scripted_ol
         "t",
         "trash",
         "a.txt",
+        "",
         "n",
         "/stats",
     ]

@@ -21,7 +21,9 @@ from dma_core.text import clip, stems
 from dma_core.tools import Effect
 
 _ASSENT = "yes yeah yep yup no nope ok okay sure right fine go ahead both first second last other one more"
-_REFERS_BACK = re.compile(r"\b(?:it|its|that|them|those|these|this|ones?|there|same|too|instead)\b", re.IGNORECASE)
+_REFERS_BACK = re.compile(
+    r"\b(?:it|its|that|them|those|these|this|ones?|there|same|too|instead|again)\b", re.IGNORECASE
+)
 
 
 def good(agent: Agent) -> str:
@@ -119,4 +121,5 @@ def _row(agent: Agent, asked: Turn, served: Turn) -> rows.Row:
 def _leans_on(before: Turn, request: str, messages: Sequence[Message]) -> bool:
     values = " ".join(str(value) for message in messages if message.call for value in message.call.args.values())
     borrowed = set(stems(values)) & set(stems("\n".join(before.lines()))) - set(stems(request))
-    return set(stems(request)) <= set(stems(_ASSENT)) or bool(borrowed and _REFERS_BACK.search(request))
+    own, refers = set(stems(request)), _REFERS_BACK.search(request)
+    return bool((own <= set(stems(_ASSENT)) and (own or refers)) or (borrowed and refers))
