@@ -145,7 +145,7 @@ def test_the_shipped_model_works_from_wheels(fresh, wheels, does_the_main_job):
 
 
 def test_the_shipped_model_works_from_a_git_url(fresh, work, does_the_main_job):
-    url = f"git+file://{work}/source#subdirectory="
+    url = f"git+file://localhost{work}/source#subdirectory="
     does_the_main_job(fresh(f"dma-core{EXTRAS} @ {url}dma-core", f"dma-tools-fs @ {url}dma-tools-fs"))
 
 
