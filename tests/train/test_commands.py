@@ -10,7 +10,8 @@ import pytest
 from dma_core import DmaError, open_model
 from dma_core.models.checkpoint import Checkpoint
 from dma_core.models.manifest import read_manifest
-from dma_train import hardware, monitoring
+from dma_core.transcript.rows import read_rows
+from dma_train import hardware, monitoring, seen
 from dma_train.learner import Learner
 
 
@@ -41,6 +42,14 @@ def test_a_run_learns_and_leaves_an_adapter_a_manifest_a_log_and_a_plot(home, ru
         run(*options)
     assert run(*options[:3], "--from", folder, "--out", "more").exit_code == 0
     assert losses(home.path / "more")[0] < 0.7 * losses(folder)[0]
+
+
+def test_a_run_that_goes_on_takes_the_unseen_rows_first(home, run, options, rows):
+    every = {seen.mark_of(row) for row in read_rows(rows)}
+    run(*options, "--out", "first", "--epochs", 0.5, "--held-out", 0)
+    assert len(seen.load(home.path / "first")) < 0.7 * len(every)
+    run(*options[:3], "--from", home.path / "first", "--out", "second", "--epochs", 0.7, "--held-out", 0)
+    assert seen.load(home.path / "second") == every
 
 
 def test_ctrl_c_resumes_to_the_same_adapter_and_only_under_the_same_settings(home, run, options, monkeypatch):

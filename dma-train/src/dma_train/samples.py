@@ -3,13 +3,14 @@
 import hashlib
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import attrs
 
 from dma_core.lab import CHATML, CLOSERS, MARKERS, Manifest, Message, Row, Template, known_template, render
 from dma_train.distractions import Distractions
+from dma_train.seen import mark_of
 
 _OPENING = 4
 _PROSE_WEIGHT = 0.3
@@ -27,7 +28,8 @@ class Sample:
     tokens: list[int]
     weights: list[float]
     """Above 0 for what the model itself writes, its end-of-turn token included."""
-    rows: int = 1
+    marks: tuple[str, ...] = ()
+    """One for each row in it."""
 
 
 def split(rows: Sequence[Row], most: int, seed: int) -> tuple[list[Row], list[Row]]:
@@ -54,21 +56,24 @@ def template_of(tokenizer: Any) -> Template:
     return known_template(source) or fallback
 
 
-def samples(rows: Sequence[Row], tokenizer: Any, manifest: Manifest, draw: random.Random) -> list[Sample]:
-    """Shuffle rows and encode them."""
+def samples(
+    rows: Sequence[Row], tokenizer: Any, manifest: Manifest, draw: random.Random, seen: Collection[str] = ()
+) -> list[Sample]:
+    """Shuffle rows and encode them. Those whose marks are `seen` come last."""
     conversations: list[list[Row]] = []
     distractions = Distractions(rows)
-    for plain in draw.sample(rows, len(rows)):
+    for plain in sorted(draw.sample(rows, len(rows)), key=lambda row: mark_of(row) in seen):
         row = distractions.added_to(plain, draw)
         open_ended = conversations and conversations[-1][-1].messages[-1].call
         if conversations and row.messages[0].role == "user" and not open_ended and draw.random() < _JOINED:
             conversations[-1].append(row)
         else:
             conversations.append([row])
-    return [
-        attrs.evolve(encode([step for row in some for step in steps(row, draw)], tokenizer, manifest), rows=len(some))
-        for some in conversations
-    ]
+    encoded = []
+    for some in conversations:
+        sample = encode([step for row in some for step in steps(row, draw)], tokenizer, manifest)
+        encoded.append(attrs.evolve(sample, marks=tuple(map(mark_of, some))))
+    return encoded
 
 
 def steps(row: Row, draw: random.Random) -> list[tuple[Message, bool]]:

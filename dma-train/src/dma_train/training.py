@@ -16,7 +16,7 @@ import attrs
 from dma_core import DmaError
 from dma_core.lab import Manifest, Row, append_line, read_manifest
 from dma_core.text import counted, size_text
-from dma_train import adapters, checkpoints, monitoring
+from dma_train import adapters, checkpoints, monitoring, seen
 from dma_train.estimates import estimate
 from dma_train.hardware import Hardware
 from dma_train.learner import Learner, Team
@@ -80,6 +80,8 @@ def train(run: Run, team: Team, watcher: Watcher, *, dry_run: bool = False, rest
         monitoring.rewind(run.out, done)
     _run_steps(run, learner, batches, done, held_out, team, watcher)
     if first:
+        marks = [mark for batch in batches for sample in batch for mark in sample.marks]
+        seen.save(run.out, [*seen.load(run.start), *marks])
         adapters.save(learner.model, attrs.evolve(run.manifest, training=_summary(run)), run.out)
         (run.out / CHECKPOINT).unlink()
 
@@ -133,9 +135,13 @@ def _batches(run: Run, tokenizer: Any, watcher: Watcher) -> tuple[list[list[Samp
     recipe, draw = run.recipe, random.Random(run.recipe.seed)
     training, held_out = split(run.rows, recipe.held_out, recipe.seed)
     stream: list[Sample] = []
+    known = seen.load(run.start)
     for epoch in range(math.ceil(recipe.epochs)):
-        lap = samples(training, tokenizer, run.manifest, draw)
-        stream += lap[: math.ceil(len(lap) * (recipe.epochs - epoch))]
+        lap = samples(training, tokenizer, run.manifest, draw, known)
+        lap = lap[: math.ceil(len(lap) * (recipe.epochs - epoch))]
+        if known:  # Or the run would end on the rows that it knew already.
+            draw.shuffle(lap)
+        stream += lap
     if long := sum(len(sample.tokens) > recipe.longest for sample in stream):
         watcher.notice(f"Left out {counted(long, 'row')} of more than {recipe.longest} tokens.")
     stream = [sample for sample in stream if len(sample.tokens) <= recipe.longest]
@@ -180,7 +186,7 @@ def _step(learner: Learner, batch: list[Sample], step: int, learning_rate: float
         "loss": loss,
         "gradient_norm": norm,
         "learning_rate": learning_rate,
-        "rows": sum(sample.rows for sample in batch),
+        "rows": sum(len(sample.marks) for sample in batch),
         "seconds": round(seconds, 3),
         "tokens_per_second": round(sum(len(sample.tokens) for sample in batch) / seconds, 1),
     }
