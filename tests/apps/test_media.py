@@ -100,11 +100,9 @@ def test_what_was_not_done_is_an_error(home, player, impatient, action, cause):
 
 
 def test_a_player_that_hangs_is_passed_over(home, desk, player):
-    over = threading.Event()
-    desk.serve("org.mpris.MediaPlayer2.frozen", lambda *_: over.wait())
+    desk.serve("org.mpris.MediaPlayer2.frozen", lambda *_: threading.Event().wait())
     player("vlc", "Playing")
     result = home.call("media", action="pause")
-    over.set()
     assert result.text == "Vlc is paused."
 
 

@@ -76,3 +76,27 @@ def test_a_statement_is_found_by_its_name_in_another_language(home, path):
     rows = "2024-03-01,Rewe,-12.50,87.50\n2024-03-02,Salary,900.00,987.50\n2024-03-05,Rewe,-7.00,980.50\n"
     home.write("export_4471.csv", f"Date,Description,Amount,Balance\n{rows}")
     assert "19.50" in home.call("query_table", path=path, op="sum", where="Rewe").text
+
+
+def test_a_question_in_another_language_is_put_into_english_if_nothing_answers_it(home):
+    home.write("Documents/policy.txt", "Car insurance\nThe car insurance premium is 412 a year.")
+    question = "¿Cuánto cuesta el seguro del coche?"
+    home.writer.replies = ["How much is the car insurance premium?"]
+    assert "does not say" in home.call("search_documents", question=question).text
+    assert "412" in home.agent(Call("search_documents", {"question": question})).ask(question).answer
+
+
+def test_a_question_is_searched_for_without_the_job_that_follows_it(home):
+    home.write("Documents/passport.txt", "The passport expires on 4 May 2031.")
+    call = Call("search_documents", {"question": "when does my passport expire"})
+    assert "2031" in home.agent(call).ask("when does my passport expire, stick the date on the travel checklist").answer
+
+
+def test_a_table_is_not_filtered_by_the_job_that_follows_the_question(home):
+    home.write("fuel.csv", "date,amount\n2024-01-02,10\n2024-02-03,32\n")
+    call = Call("query_table", {"path": "fuel.csv", "op": "sum"})
+    assert home.agent(call).ask("total fuel.csv and copy the figure").answer.startswith("42")
+
+
+def test_a_question_that_opens_with_a_preposition_is_not_kept_as_a_fact(home):
+    assert "Remembered" not in home.agent(Call("recall", {"query": "pass"})).ask("until when is my pass valid").answer

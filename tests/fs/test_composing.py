@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from dma_core import Call
 from dma_tools_fs.composing.material import MOST_CHARACTERS, parts_of
 from dma_tools_fs.composing.summaries import figures_in
+from dma_tools_fs.composing.tasks import without_saving
 
 
 def shown(home, replies, kind, task, **args):
@@ -210,3 +211,66 @@ def test_a_follow_up_works_on_the_text_before(home):
     agent.ask("write a note on the oven")
     assert agent.ask("shorter").answer == "Oven fixed."
     assert "the oven has been fixed" in home.writer.prompts[1]
+
+
+def test_a_draft_is_written_again_until_it_has_the_names_and_figures(home):
+    replies = ["I'm sorry, but I can't assist with that.", "Your order is late.", "Ms Varga, order 8812 is late."]
+    assert shown(home, replies, "draft", "a note to Ms Varga that order 8812 is late").text == replies[2]
+    assert "Write a note to Ms Varga" in home.writer.prompts[0]
+
+
+def test_the_user_is_told_what_the_best_draft_left_out(home):
+    result = shown(home, ["Hello.", "Hello, Odile.", "Hi."], "draft", "a 4 line poem for Odile about Biscotto")
+    assert result.text == "Hello, Odile.\n(The writer left out Biscotto.)"
+
+
+def test_a_writers_refusal_is_never_saved(home):
+    result = saved(home, ["As an AI, I have no files."] * 3, "draft", "a poem", "poem.txt")
+    assert "nothing of use" in result.text
+    assert not (home.path / "poem.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("task", "path", "rest"),
+    [
+        ("thank Bo for the lift. Put it in Documents/bo.txt", "Documents/bo.txt", "thank Bo for the lift"),
+        ("a poem on rain and save it in the Poems folder", "Poems/rain.txt", "a poem on rain"),
+        ("write a toast in toast.txt for Bo", "toast.txt", "write a toast for Bo"),
+        ("tell Bo to be early, and keep it short", "note.txt", "tell Bo to be early, and keep it short"),
+    ],
+)
+def test_the_writer_is_not_told_where_the_text_goes(task, path, rest):
+    assert without_saving(task, path) == rest
+
+
+def test_a_text_after_a_colon_is_all_that_is_translated_or_corrected(home):
+    assert shown(home, ["Es regnet."], "translation", "for my aunt, in german: it rains").text == "Es regnet."
+    assert "Translate into German:\n\nit rains<" in home.writer.prompts[0]
+    assert shown(home, ["a message"], "correction", "fix this: a mesage").text == "a message"
+
+
+@pytest.mark.parametrize(
+    ("asked", "args", "task"),
+    [
+        ("what is the opposite of brave", {"kind": "answer", "task": "what is the opposite of "}, "of brave"),
+        (
+            "say good luck in Dutch",
+            {"kind": "translation", "task": "say good luck", "source": "Dutch"},
+            "luck in Dutch",
+        ),
+        ("write a haiku and open the calendar", {"kind": "draft", "task": "write a haiku"}, "Write a haiku.<"),
+    ],
+)
+def test_the_writer_gets_the_words_that_the_model_cut_off_but_no_other_job(home, asked, args, task):
+    home.writer.replies = ["Text."]
+    assert home.agent(Call("compose", args)).ask(asked).answer == "Text."
+    assert task in home.writer.prompts[0]
+
+
+def test_a_summary_is_of_the_file_that_the_request_describes_and_never_of_the_request(home):
+    home.write("Documents/roof survey.txt", "The slates are sound.")
+    home.writer.replies = ["The roof is sound."]
+    for asked, answer in [("give me the gist of my roof survey", "roof is sound"), ("sum up my lease", "not found")]:
+        assert answer in home.agent(Call("compose", {"kind": "summary", "task": asked})).ask(asked).answer
+    assert len(home.writer.prompts) == 1
+    assert "The slates are sound." in home.writer.prompts[0]

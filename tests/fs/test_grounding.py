@@ -293,3 +293,84 @@ def test_an_order_for_another_job_is_no_undo(home, line, is_undone):
     agent.ask("make a folder called Trips")
     agent.ask(line)
     assert (home.path / "Trips").exists() != is_undone
+
+
+def test_a_folder_that_starts_a_path_is_the_one_that_exists_unless_the_home_was_typed(home, ask):
+    home.write("Documents/Poems/old.txt")
+    ask("save hello in Poems as a.txt", "write_file", path="Poems/a.txt", content="hello")
+    assert (home.path / "Documents/Poems/a.txt").exists()
+    ask("save hello as ~/Poems/b.txt", "write_file", path="~/Poems/b.txt", content="hello")
+    assert (home.path / "Poems/b.txt").exists()
+
+
+def test_a_new_file_gets_the_name_that_was_typed(home, ask):
+    ask("write 12 by 9 in measurements.txt", "write_file", path="mesurments.txt", content="12 by 9")
+    assert [path.name for path in home.path.glob("*.txt")] == ["measurements.txt"]
+
+
+def test_a_standard_folder_is_not_moved_for_the_files_that_lie_in_it(home, ask):
+    home.write("Desktop/a.pdf"), home.write("Desktop/b.odt"), home.write("Filed/c.pdf")
+    assert "whole Desktop folder" in ask(
+        "move what I said on Desktop to Filed", "move", source="Desktop", target="Filed"
+    )
+    ask("Desktop is full of pdfs, move them to Filed", "move", source="Desktop", target="Filed")
+    assert sorted(path.name for path in (home.path / "Filed").iterdir()) == ["a.pdf", "c.pdf"]
+    assert (home.path / "Desktop/b.odt").exists()
+
+
+def test_a_folder_goes_inside_another_that_lies_elsewhere(home, ask):
+    home.write("Desktop/Oslo/a.jpg"), home.write("Pictures/Trips/b.jpg")
+    ask("put Oslo inside Trips", "move", source="Oslo", target="Trips")
+    assert (home.path / "Pictures/Trips/Oslo/a.jpg").exists()
+
+
+@pytest.mark.parametrize(
+    ("asked", "old", "new", "text"),
+    [
+        ("set colour to red in a.conf", "colour", "red", "colour = red\n"),
+        ("colour should be color in a.conf", "colour", "color", "color = blue\n"),
+        ("replace colour with tint in a.conf", "colour", "tint", "tint = blue\n"),
+    ],
+)
+def test_a_setting_gets_a_new_value_and_keeps_its_key(home, ask, asked, old, new, text):
+    file = home.write("a.conf", "colour = blue\n")
+    ask(asked, "edit_file", path="a.conf", old=old, new=new)
+    assert file.read_text() == text
+
+
+def test_a_file_is_not_emptied_unasked(home, ask):
+    file = home.write("vows.txt", "one\ntwo\n")
+    assert "empties the file" in ask("polish vows.txt", "edit_file", path="vows.txt", old="", new="", action="empty")
+    assert file.read_text() == "one\ntwo\n"
+
+
+def test_a_count_of_lines_may_be_a_word(home, ask):
+    home.write("a.txt", "a1\na2\na3\n")
+    assert ask("the bottom two lines of a.txt", "read_file", path="a.txt").endswith(":\na2\na3")
+
+
+def test_a_name_is_found_however_it_is_spaced(home, ask):
+    home.write("week5.txt", "five"), home.write("week6.txt", "six")
+    assert "six" in ask("read week 6", "read_file", path="week 6")
+
+
+def test_a_trashed_name_is_found_by_its_last_word(home, ask):
+    file = home.write("knot class.mp4")
+    home.call("trash", path="knot class.mp4")
+    ask("get it back", "restore", name="class.mp4")
+    assert file.exists()
+
+
+@pytest.mark.parametrize(
+    ("source", "moved"),
+    [
+        ("the saga chapters", ["saga_ch1.odt", "saga_ch2.odt"]),
+        ("Inbox/.deb", ["a.deb", "b.deb"]),
+        ("Inbox screenshots", ["Screenshot 1.png", "Screenshot 2.png"]),
+    ],
+)
+def test_a_plural_is_a_group_and_no_choice(home, source, moved):
+    for name in ("saga_ch1.odt", "saga_ch2.odt", "a.deb", "b.deb", "Screenshot 1.png", "Screenshot 2.png"):
+        home.write(f"Inbox/{name}")
+    home.call("move", source=source, target="Old/", approve=True)
+    assert sorted(path.name for path in (home.path / "Old").iterdir()) == moved

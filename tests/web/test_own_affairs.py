@@ -2,7 +2,7 @@
 
 import pytest
 
-from dma_core import Approval, Call
+from dma_core import Approval, Call, Evidence, hookimpl
 
 
 def first_step(home, call, line):
@@ -83,3 +83,39 @@ def test_a_question_on_the_users_affairs_goes_to_memory(home, requested, tool, l
 def test_advice_and_public_facts_still_come_from_the_web(home, requested, line):
     home.agent(Call("web_search", {"query": "Porto"})).ask(line)
     assert requested
+
+
+def offering(score):
+    class Papers:
+        @hookimpl
+        def dma_evidence_for(self, question, context):
+            context.caveat("One file is locked.")
+            return [Evidence("Gate code: 4471", "~/letter.pdf", score)]
+
+    return Papers()
+
+
+@pytest.mark.parametrize(
+    ("line", "score", "stays"),
+    [("allotment gate code", 0.8, True), ("allotment gate code", 0.5, False), ("search online: gate code", 0.8, False)],
+)
+def test_what_the_users_papers_surely_answer_is_not_searched_for(home, requested, line, score, stays):
+    done = home.agent(Call("web_search", {"query": line}), plugin=offering(score), rehearsal=True).ask(line)
+    assert ("4471" in done.answer, not requested) == (stays, stays)
+
+
+@pytest.mark.parametrize(
+    ("score", "answer"), [(0.8, "From ~/letter.pdf:\nGate code: 4471\n(One file is locked.)"), (0.5, "1234.")]
+)
+def test_the_writer_does_not_guess_what_the_users_papers_surely_answer(home, score, answer):
+    home.writer.replies, line = ["1234."], "what is the allotment gate code?"
+    assert (
+        home.agent(Call("compose", {"kind": "answer", "task": line}), plugin=offering(score)).ask(line).answer == answer
+    )
+
+
+@pytest.mark.parametrize("source", ["", "https://news.example/a?b=1"])
+def test_a_page_that_is_to_be_summarized_is_read(home, requested, source):
+    call = Call("compose", {"kind": "summary", "task": "tldr", "source": source})
+    first_step(home, call, "tldr https://news.example/a?b=1.")
+    assert requested == ["https://news.example/a?b=1"]

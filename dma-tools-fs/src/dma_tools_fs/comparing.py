@@ -11,7 +11,8 @@ from dma_core.files import Reader, Unreadable, walk
 from dma_core.text import ENGLISH, clip, counted, size_text, words
 from dma_tools_fs.arguments import CompareFiles
 from dma_tools_fs.listing import within_room
-from dma_tools_fs.selecting import loose_files, select_to_read
+from dma_tools_fs.selecting import select_to_read
+from dma_tools_fs.selections import loose_files
 from dma_tools_fs.spelling import is_file_name
 from dma_tools_fs.wording import parted
 

@@ -13,7 +13,8 @@ from dma_core.text import counted, size_text
 from dma_tools_fs.arguments import CountIn
 from dma_tools_fs.listing import within_room
 from dma_tools_fs.narrowing import NoneFit
-from dma_tools_fs.selecting import Selection, select_to_read
+from dma_tools_fs.selecting import select_to_read
+from dma_tools_fs.selections import Selection
 from dma_tools_fs.walking import files_under
 
 SECONDS = 20

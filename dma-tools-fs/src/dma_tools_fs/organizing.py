@@ -15,7 +15,8 @@ from dma_tools_fs.duplicates import duplicates
 from dma_tools_fs.kinds import of_kind
 from dma_tools_fs.placing import destinations, new_names, renames_each, subfolder
 from dma_tools_fs.receipts import named, observed, preview, telling_what_stays
-from dma_tools_fs.selecting import MOST_CHOICES, select_to_change
+from dma_tools_fs.selecting import select_to_change
+from dma_tools_fs.selections import MOST_CHOICES
 from dma_tools_fs.spelling import is_glob, last_name
 
 

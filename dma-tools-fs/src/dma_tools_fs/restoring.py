@@ -126,7 +126,9 @@ def _of_name(items: list[Trashed], name: str) -> list[Trashed]:
         return [item for item in items if item.original in of_type]
     name = name.rpartition("/")[2]
     if is_file_name(name):
-        return [item for item in items if item.original.name.casefold() == name.casefold()]
+        same = [item for item in items if item.original.name.casefold() == name.casefold()]
+        # A name with spaces is easily cut down to its last word.
+        return same or [item for item in items if item.original.name.casefold().endswith(f" {name.casefold()}")]
     for one in (name, ENGLISH.pattern("generic_name_part").sub("", name)):
         query = Query.parse(one)
         fitting = [item for item in items if query.score(item.original.name)]

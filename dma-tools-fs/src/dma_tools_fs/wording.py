@@ -8,7 +8,7 @@ import attrs
 
 from dma_core import Context
 from dma_core.text import ENGLISH, words
-from dma_tools_fs.kinds import bare_kind, is_any_file, is_plural, is_type, items_of
+from dma_tools_fs.kinds import bare_kind, is_any_file, is_plural, is_type, items_of, of_kind
 from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.spelling import is_file_name, is_glob
 
@@ -163,9 +163,13 @@ def _place_and_rest(text: str, context: Context) -> tuple[str, str]:
         return named[0], named[1] or "files"
     # "Music theory notes" is no kind of file in Music.
     kind = bare_kind(without_limits(rest)[0])
-    if end and (is_type(kind) or is_any_file(kind)):
+    if end and (is_type(kind) or is_any_file(kind) or _has_several(place, kind, context)):
         return place, rest
     return "", text
+
+
+def _has_several(place: str, kind: str, context: Context) -> bool:
+    return is_plural(kind) and len(of_kind(list(context.path(place).iterdir()), kind)) > 1
 
 
 def _place_after_a_word(text: str, context: Context) -> tuple[str, str] | None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from dma_core import Effect, RowGenerator, Rule, Tool, hookimpl
 from dma_tools_web.arguments import DocsLookup, ReadUrl, WebSearch, WikiLookup
-from dma_tools_web.rules import address_was_given
+from dma_tools_web.rules import address_was_given, page_is_read
 
 
 @hookimpl
@@ -36,7 +36,7 @@ def dma_tools() -> list[Tool]:
 
 @hookimpl
 def dma_rules() -> list[Rule]:
-    return [Rule("address-was-given", address_was_given, ["read_url"])]
+    return [Rule("page-is-read", page_is_read, ["compose"]), Rule("address-was-given", address_was_given, ["read_url"])]
 
 
 @hookimpl

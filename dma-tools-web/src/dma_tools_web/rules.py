@@ -29,6 +29,18 @@ def address_was_given(call: Call, request: Request, context: Context) -> Amend |
     return Refuse("Nothing was requested: neither you nor a result gave that address. Give one, or ask for a search.")
 
 
+def page_is_read(call: Call, request: Request, _context: Context) -> Amend | None:
+    """Read the page that you want summarized or explained, where the model would give the writer only its address."""
+    addresses = re.findall(r"https?://\S*[^\s.,;:!?)\"']", request.text)
+    if call.args["kind"] not in ("summary", "answer") or len(addresses) != 1 or request.is_under_way:
+        return None
+    is_its_source = call.args.get("source", "") in addresses or not call.args.get("source")
+    has_other_text = ":" in request.text.replace(addresses[0], "").rstrip(": ")
+    is_about_the_page = call.args["kind"] == "summary" or call.args.get("source")
+    is_meant = is_its_source and is_about_the_page and not has_other_text
+    return Amend(Call("read_url", {"url": addresses[0]})) if is_meant else None
+
+
 def _is_a_file(text: str, request: Request, context: Context) -> bool:
     """Say whether a text with no scheme names a file. Some endings, such as .md and .zip, are also domains."""
     if context.path(text).exists():

@@ -17,6 +17,7 @@ from dma_core.text import ENGLISH, stems
 _ACTING = (Effect.CHANGE, Effect.FORGET, Effect.LAUNCH)
 _MAY_ACT = (*_ACTING, Effect.SHELL, Effect.EXTERNAL)
 """A command or another program's tool may also be the way to answer a question."""
+_SURE = 0.6
 _WHY_NOT = {
     Stance.QUESTION: "Nothing was done, since you only asked. To have it done, tell me to do it.",
     Stance.SUPPOSITION: "Nothing was done, since you only wondered. To have it done, tell me to do it.",
@@ -74,12 +75,19 @@ def no_tool_for_it(call: Call, request: Request, context: Context) -> Refuse | N
 
 
 def own_affairs_stay_local(call: Call, request: Request, context: Context) -> Amend | None:
-    """Look in memory, where the model would put a question on your own affairs to the web and you did not say to."""
+    """Look in your own things, where the model would search the web for your affairs or for what your papers answer."""
     if call.tool not in own_tools() or context.workspace.plugins.tools[call.tool].effect is not Effect.NETWORK:
         return None
-    if request.mentions("public_source") or not asks_about_own_affairs(request.text):
+    if request.mentions("public_source") or says(request.text, "public_source"):
         return None
-    return Amend(Call("recall", {"query": request.text}))
+    if asks_about_own_affairs(request.text) or _is_answered_here(request, context):
+        return Amend(Call("recall", {"query": request.text}))
+    return None
+
+
+def _is_answered_here(request: Request, context: Context) -> bool:
+    """A later step is left alone, since the request may hold both a question on one's papers and one for the web."""
+    return not request.is_under_way and any(evidence.score >= _SURE for evidence in context.evidence(request.text))
 
 
 def _is_ruled_out(call: Call, tool: ToolSpec, request: Request) -> bool:

@@ -41,6 +41,8 @@ class Request:
     """The journal's name for its changes, which one undo reverts together."""
     has_foreign_tools: bool = False
     """The model was told of a tool in another party's words. The conversation does not keep those."""
+    is_under_way: bool = False
+    """A call has run for it already, or text was piped in with it. The next call may work on that."""
 
     @property
     def is_english(self) -> bool:

@@ -60,6 +60,7 @@ def review(run: Run, proposal: Proposal) -> HandBack | Stop | Reviewed:
     if proposal.origin is not Origin.USER_WORDS:
         return Reviewed(bound.call, bound, context)
     reviewed = _apply_rules(run, bound, context, proposal.picked)
+    context.drop_caveats()
     if _repeats([bound.call, reviewed.call], run.steps):
         return Stop()
     if proposal.model and len(run.steps) >= session.settings.max_steps:
@@ -75,7 +76,9 @@ def _invalid(run: Run, problem: str) -> HandBack | Stop:
 
 def _apply_rules(run: Run, bound: Bound, context: Context, picked: Choice | None) -> Reviewed:
     """Run each rule on the call as the rules before it left it. A call of another tool starts them again."""
-    request = attrs.evolve(run.request, results=run.session.conversation.results())
+    request = attrs.evolve(
+        run.request, results=run.session.conversation.results(), is_under_way=bool(run.steps or run.piped)
+    )
     fired: list[str] = []
     doubts: list[Confirm] = []
     guessed = ""

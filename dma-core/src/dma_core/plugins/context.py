@@ -15,6 +15,7 @@ from dma_core.calls.rule_log import RuleLog
 from dma_core.errors import DmaError, NotFound
 from dma_core.files.operations import open_regular
 from dma_core.files.paths import shown
+from dma_core.language.other_languages import other_language_of
 from dma_core.plugins.locating import Locator
 from dma_core.plugins.offers import Evidence, FileMatch, Offer
 from dma_core.plugins.workspace import Workspace
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _NEARLY_AS_GOOD = 0.15
 """A source whose best evidence is this close to the best of all is given too."""
+_TRANSLATOR = "You are a translator. Reply with only the translation."
+_LONGEST_QUESTION = 60
+"""Tokens."""
 
 
 @attrs.frozen
@@ -64,7 +68,7 @@ class Context:
         self._caveats: list[str] = []
         self._offered_files: list[Offer[FileMatch]] = []
         self._locator = Locator(workspace, self._files_for, request)
-        self._evidence: dict[str, list[Evidence]] = {}
+        self._evidence: dict[str, Offer[Evidence]] = {}
 
     @property
     def memory(self) -> "Memory":
@@ -107,6 +111,10 @@ class Context:
     def caveat(self, sentence: str) -> None:
         """Say what a search did not cover. Said in a hook, it follows only a miss, or what that hook offered."""
         self._caveats.append(sentence)
+
+    def drop_caveats(self) -> None:
+        """For core: forget what the rules' searches did not cover, which need not bear on the tool's result."""
+        self._caveats.clear()
 
     def caveats_on(self, result: Result) -> list[str]:
         """For core: give the sentences that follow a quote, a listing or a miss, each once."""
@@ -161,11 +169,13 @@ class Context:
         """Give what the best sources offer for a question: the best source first, and each in its own order."""
         if question not in self._evidence:
             offers = self._offers("dma_evidence_for", Evidence, question=question)
-            best = self._evidence[question] = _from_best_sources([item for offer in offers for item in offer.items])
-            for offer in offers:
-                if not best or any(item in best for item in offer.items):
-                    self._caveats += offer.caveats
-        return self._evidence[question]
+            if not any(offer.items for offer in offers) and (english := self._in_english(question)):
+                offers = self._offers("dma_evidence_for", Evidence, question=english)
+            best = _from_best_sources([item for offer in offers for item in offer.items])
+            used = [offer for offer in offers if not best or any(item in best for item in offer.items)]
+            self._evidence[question] = Offer(best, [caveat for offer in used for caveat in offer.caveats])
+        self._caveats += self._evidence[question].caveats
+        return self._evidence[question].items
 
     def may_read(self, path: Path) -> bool:
         """Say whether the policy lets a path's contents be read."""
@@ -206,6 +216,19 @@ class Context:
     def undo(self) -> str:
         """Revert the last request's changes, and give the receipt. Call it from a plan's `finish`."""
         return self.workspace.undo()
+
+    def _in_english(self, question: str) -> str:
+        """Translate a question in another language, since the models that search read only English. Or give "".
+
+        Only a request has a model at hand: a bare call would have to load or download one.
+        """
+        if not (self.request and other_language_of(question)):
+            return ""
+        with contextlib.suppress(DmaError), self.writer() as writer:
+            return writer.write(
+                _TRANSLATOR, f"Translate into English:\n\n{question}", most_tokens=_LONGEST_QUESTION
+            ).text
+        return ""
 
     def _files_for(self, description: str) -> list[FileMatch]:
         offers = self._offers("dma_files_for", FileMatch, description=description)

@@ -75,7 +75,7 @@ class Locator:
             return None
         similar = self._by_name(text)
         # The model copied "march.csv" out of "old march.csv".
-        found = _only(p for p in similar if p.name.endswith(f" {path.name}") and request.was_typed(p.name))
+        found = _only(p for p in similar if p.name.endswith(f" {path.name}") and request.was_said(p.name))
         if not (found or (path.suffix and request.was_said(path.name))):
             found = _only(similar) if _has_ending(path) else None
             found = found or _only(self.named_in(request.text, text, True)) or self.described(text)
@@ -191,12 +191,12 @@ def _has_ending(path: Path) -> bool:
 
 
 def _with_name(name: str, paths: Sequence[Path]) -> list[Path]:
-    """Keep the paths that have this very name, or if it has no ending, these very words."""
+    """Keep the paths that have this very name, or if it has no ending, these very words, however spaced."""
     exact = [path for path in paths if name.casefold() == path.name.casefold()]
     if exact or "." in name:
         return exact
     for own in (words(name), words(_without_generic(name))):
-        same = [path for path in paths if own and own == words(path.stem)]
+        same = [path for path in paths if own and "".join(own) == "".join(words(path.stem))]
         if same:
             return same
     return []

@@ -8,6 +8,7 @@ from dma_core.text import counted
 from dma_tools_fs.arguments import Compose, ComposeFile
 from dma_tools_fs.composing.material import Material, file_meant_by, material_for, within_limit
 from dma_tools_fs.composing.replies import Composed
+from dma_tools_fs.composing.tasks import without_saving
 from dma_tools_fs.composing.texts import composed
 from dma_tools_fs.plain_files import confirmed, editable_bytes, style_of
 from dma_tools_fs.structure import check_structure
@@ -37,7 +38,8 @@ def compose_file(args: ComposeFile, context: Context) -> Plan | Result:
     in_place = material.path == path
     if in_place:  # As it is written, and not as it is read: markup and all.
         material = attrs.evolve(material, text=within_limit([old], name))
-    result = composed(args.kind, args.task, material, context, path.name)
+    task = args.task if in_place else without_saving(args.task, args.path)
+    result = composed(args.kind, task, material, context, path.name)
     new = result.text if in_place and args.kind == "correction" else f"{result.text.rstrip()}\n"
     if new == old:
         return Result.shown(_with_notes(f"The writer changed nothing in {name}.", result))

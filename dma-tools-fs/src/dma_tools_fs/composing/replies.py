@@ -7,6 +7,11 @@ import attrs
 
 from dma_core import DmaError, Writer, Written
 from dma_core.text import ENGLISH
+from dma_tools_fs.language import FILE_WORDS
+
+
+class NothingWritten(DmaError):
+    """The writer's reply was empty."""
 
 
 @attrs.frozen
@@ -25,8 +30,14 @@ def ask(writer: Writer, role: str, request: str, *, most_tokens: int = 512, atte
         text = re.sub(r"(?s)\A\s*---\n(.*)\n---(?:\n.*)?\Z", r"\1", text)
     text = re.sub(r'\A"([^"]*)"\Z', r"\1", text.strip()).strip()
     if not text:
-        raise DmaError("The writer wrote nothing. Try other words, or set a larger `writer` in the config.")
+        raise NothingWritten("The writer wrote nothing. Try other words, or set a larger `writer` in the config.")
     return Written(text, written.whole)
+
+
+def is_a_refusal(reply: str, request: str) -> bool:
+    """Say whether the writer declined, in words that the user did not ask it to write."""
+    refusal = FILE_WORDS.pattern("writers_refusal").search(reply)
+    return bool(refusal) and not FILE_WORDS.pattern("asks_to_decline").search(request)
 
 
 def as_composed(written: Written) -> Composed:

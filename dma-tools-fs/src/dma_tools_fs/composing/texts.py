@@ -6,14 +6,16 @@ from dma_core import Context, DmaError, Writer, Written
 from dma_core.text import counted, excerpt, words
 from dma_tools_fs.arguments import Kind
 from dma_tools_fs.composing.corrections import correct
+from dma_tools_fs.composing.drafts import write_draft
 from dma_tools_fs.composing.material import Material, paragraphs_of, part_size, parts_of
-from dma_tools_fs.composing.replies import Composed, as_composed, ask, one_by_one, with_text
+from dma_tools_fs.composing.replies import Composed, as_composed, ask, is_a_refusal, one_by_one, with_text
 from dma_tools_fs.composing.scripts import write_script
 from dma_tools_fs.composing.summaries import summarize
+from dma_tools_fs.composing.tasks import order_and_text
+from dma_tools_fs.language import FILE_WORDS
 
 _ROLES = {
     "answer": "You are a helpful assistant. Answer briefly.",
-    "draft": "You write short texts for the user, in their voice, with every name and detail that they give.",
     "translation": "You are a translator. Reply with only the translation.",
     "rewrite": "You rewrite texts as asked. Reply with only the new text.",
 }
@@ -30,6 +32,10 @@ def composed(kind: Kind, task: str, material: Material, context: Context, name: 
 
 
 def _written(writer: Writer, kind: Kind, task: str, text: str, name: str) -> Composed:
+    if not text and kind in ("correction", "rewrite", "translation"):
+        task, text = order_and_text(task)
+        if kind == "rewrite" and text:
+            return _reworded(writer, task, text)
     if kind == "summary":
         return summarize(writer, task, text)
     if kind == "correction":
@@ -44,12 +50,22 @@ def _written(writer: Writer, kind: Kind, task: str, text: str, name: str) -> Com
         notes = ("The writer read only the passages that fit the task best.",)
     if kind == "script":
         result = write_script(writer, task, text, name)
+    elif kind == "draft":
+        result = write_draft(writer, task, text)
     else:
         # A translator's role would have the whole question translated, and not the words that it asks about.
         role = _ROLES["answer" if kind == "translation" else kind]
-        request = f"Write this: {task}" if kind == "draft" else task
-        result = as_composed(ask(writer, role, with_text(request, text)))
+        result = as_composed(ask(writer, role, with_text(task, text)))
     return Composed(result.text, (*notes, *result.notes))
+
+
+def _reworded(writer: Writer, order: str, text: str) -> Composed:
+    written = ask(
+        writer, _ROLES["rewrite"], f'Rewrite the following message. {order[0].upper()}{order[1:]}.\n\n"{text}"'
+    )
+    if is_a_refusal(written.text, text):
+        raise DmaError("The writer did not rewrite that. Try other words, or set a larger `writer` in the config.")
+    return as_composed(written)
 
 
 def _rewritten(writer: Writer, task: str, text: str) -> Composed:
@@ -60,7 +76,9 @@ def _rewritten(writer: Writer, task: str, text: str) -> Composed:
 def _translated(writer: Writer, task: str, text: str) -> Composed:
     """Translate one paragraph at a time, since a small model stops after the first."""
     parts = [part for paragraph in paragraphs_of(text) for part in parts_of(paragraph, part_size(writer))]
-    replies = _each_part(writer, _ROLES["translation"], f"Translate this text ({task})", parts)
+    targets = FILE_WORDS.pattern("target_language").findall(task)
+    order = f"Translate into {targets[0].title()}" if len(targets) == 1 else f"Translate this text ({task})"
+    replies = _each_part(writer, _ROLES["translation"], order, parts)
     pairs = [(part, reply.text) for part, reply in zip(parts, replies, strict=True) if part.strip()]
     untouched = [words(part) == words(reply) for part, reply in pairs]
     if all(untouched):

@@ -4,7 +4,7 @@ Every request that makes a call imports these modules, so a rule imports working
 """
 
 from dma_core import Rule
-from dma_tools_fs.rules import doubts, edits, errands, groups, listings, lists, names, reads, targets
+from dma_tools_fs.rules import doubts, edits, errands, groups, listings, lists, names, places, reads, targets, writing
 
 _TEXT = ("write_file", "append_file", "edit_file")
 _TRANSFERS = ("copy", "move")
@@ -36,20 +36,27 @@ def all_rules() -> list[Rule]:
         Rule("named-file-is-read", reads.named_file_is_read, list(reads.PATH_ARGUMENT)),
         Rule("file-by-its-text", reads.file_by_its_text, ["read_file"]),
         Rule("end-of-file-asked", reads.end_of_file_asked, ["read_file"], until_trained=True),
+        Rule("task-is-whole", writing.task_is_whole, ["compose", "compose_file"]),
+        Rule("source-is-found", writing.source_is_found, ["compose"]),
+        Rule("own-papers-answer", writing.own_papers_answer, ["compose"]),
         Rule("too-vague", doubts.too_vague, ["move", "trash"]),
         Rule("place-follows-name", names.place_follows_name, [*_TEXT, "make_folder"], until_trained=True),
+        Rule("folder-is-found", places.folder_is_found, places.CREATING),
+        Rule("name-as-typed", places.name_as_typed, places.CREATING),
         Rule("pattern-is-no-name", edits.pattern_is_no_name, _TEXT),
         Rule("named-file-is-changed", edits.named_file_is_changed, ["append_file", "edit_file"]),
         Rule("text-as-typed", edits.text_as_typed, ["write_file", "append_file"], until_trained=True),
         Rule("name-without-ending", names.name_without_ending, _SELECTING),
         Rule("exception-is-kept", groups.exception_is_kept, _SELECTING),
         Rule("limits-are-kept", groups.limits_are_kept, [*_SELECTING, "count_in"]),
+        Rule("folder-is-only-the-place", places.folder_is_only_the_place, ["move", "trash"]),
         Rule("target-is-a-name", targets.target_is_a_name, _TRANSFERS),
         Rule("target-is-a-folder", targets.target_is_a_folder, _TRANSFERS),
         Rule("no-such-list", lists.no_such_list, ["write_file", "append_file"]),
         Rule("name-was-not-said", doubts.name_was_not_said, ["make_folder", "edit_file", *_SELECTING]),
         Rule("value-after-label", edits.value_after_label, ["edit_file"]),
         Rule("all-was-not-said", doubts.all_was_not_said, ["trash"]),
+        Rule("emptying-was-not-asked", doubts.emptying_was_not_asked, ["edit_file"]),
         Rule("trash-was-not-asked", doubts.trash_was_not_asked, ["trash"]),
         Rule("archive-was-not-asked", errands.archive_was_not_asked, ["archive", "extract"], until_trained=True),
         Rule("undo-was-not-asked", doubts.undo_was_not_asked, ["undo"]),

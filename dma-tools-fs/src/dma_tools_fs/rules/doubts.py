@@ -61,6 +61,13 @@ def all_was_not_said(call: Call, request: Request, context: Context) -> Confirm 
     return None
 
 
+def emptying_was_not_asked(call: Call, request: Request, _context: Context) -> Confirm | None:
+    """Ask first before taking every line out of a file, unless you said so."""
+    if call.args.get("action") == "empty" and not (request.mentions("asks_to_empty") or request.mentions("everything")):
+        return Confirm("That empties the file, and you did not say so.")
+    return None
+
+
 def trash_was_not_asked(call: Call, request: Request, context: Context) -> Amend | Confirm | None:
     """Restore what you want back in place of trashing it, and ask first if you named a folder for it to go to."""
     request = without_other_jobs(call, request)

@@ -76,15 +76,17 @@ def _word_as_typed(word: str, request: Request) -> str:
 
 
 def value_after_label(call: Call, request: Request, context: Context) -> Amend | None:
-    """For "change Tom's number to 555", replace the one number on Tom's line, and not Tom."""
+    """For "change Tom's number to 555" or "set theme to dark", replace the value on that line, and not its label."""
     from dma_tools_fs.replacing import as_whole_words
 
     old, new = call.args["old"], "" if call.args.get("action") else call.args["new"]
     label, kind = as_whole_words(old), next((kind for kind in _VALUES if re.fullmatch(kind, new)), "")
-    if not (old and kind) or re.search(kind, old):
+    if not (old and new) or (kind and re.search(kind, old)):
         return None
     if re.search(label + request.language.pattern("replaced_with").pattern, request.text, re.IGNORECASE):
         return None
+    if not kind:
+        return _setting_changed(call, request, context)
     lines = re.findall(rf"(?i)({label}(?:[^\n,:=\t]{{0,20}}[,:=\t]| +(?=\d)))([^\n]*)", _text(call, context))
     if len(lines) != 1:
         return None
@@ -94,6 +96,17 @@ def value_after_label(call: Call, request: Request, context: Context) -> Amend |
         return None
     lead += rest[: values[0].start()]
     return Amend(call.with_args(old=lead + values[0][0], new=lead + new))
+
+
+def _setting_changed(call: Call, request: Request, context: Context) -> Amend | None:
+    """Replace the one word after a key, unless the new text is that key in another spelling."""
+    key, new = call.args["old"], call.args["new"]
+    if request.mentions("renaming") or difflib.get_close_matches(new.casefold(), [key.casefold()]):
+        return None
+    lines = re.findall(
+        rf"(?im)^[ \t]*({re.escape(key)}[ \t]*[:=][ \t]*[\"']?)([\w.-]+)[\"']?[ \t\r]*$", _text(call, context)
+    )
+    return Amend(call.with_args(old="".join(lines[0]), new=lines[0][0] + new)) if len(lines) == 1 else None
 
 
 def _text(call: Call, context: Context) -> str:

@@ -18,7 +18,7 @@ from dma_tools_fs.rules.names import has_name, subject_of, was_typed_whole, with
 from dma_tools_fs.spelling import is_glob
 
 if TYPE_CHECKING:
-    from dma_tools_fs.selecting import Selection
+    from dma_tools_fs.selections import Selection
     from dma_tools_fs.wording import Wording
 
 _TAKING_ONE = ("read_file", "open_file")
@@ -57,7 +57,7 @@ def exception_is_kept(call: Call, request: Request, context: Context) -> Amend |
         return None  # "Don't move it, just delete it."
     selection, before = select(call.args[key], context), text[: found.start()]
     paths = selection.paths
-    said = FILE_WORDS.pattern("next_job").split(found["spared"])[0]
+    said = FILE_WORDS.pattern("next_file_order").split(found["spared"])[0]
     if request.earlier and FILE_WORDS.pattern("not_this_but_that").match(text):
         said = said.partition(",")[0]
     if not before.strip() and _is_told_where(said, call, request):
@@ -99,7 +99,7 @@ def _exception_in(text: str, request: Request) -> re.Match[str] | None:
 
 def _is_ordered_in(text: str, path: Path) -> bool:
     """Say whether a job that follows an exception names a file."""
-    return any(has_name(job, path) for job in FILE_WORDS.pattern("next_job").split(text)[1:])
+    return any(has_name(job, path) for job in FILE_WORDS.pattern("next_file_order").split(text)[1:])
 
 
 def _is_told_where(kept: str, call: Call, request: Request) -> bool:
@@ -184,7 +184,7 @@ def _job_of(call: Call, request: Request) -> str:
     """Give the words that choose a call's files: of several orders the ones that name them, without any exception."""
     text = without_exception(request)
     orders = request.language.pattern("next_order").split(text)
-    jobs = [job for order in orders for job in FILE_WORDS.pattern("next_job").split(order)]
+    jobs = [job for order in orders for job in FILE_WORDS.pattern("next_file_order").split(order)]
     name = {word.removesuffix("s") for word in stems(Path(call.args[subject_of(call)]).name)}
     return ", ".join(job for job in jobs if name & {word.removesuffix("s") for word in stems(job)}) or text
 

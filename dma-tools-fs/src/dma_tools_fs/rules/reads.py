@@ -9,9 +9,16 @@ from pathlib import Path
 from dma_core import Amend, Call, Context, DmaError, Request
 from dma_core.files import Reader, walk
 from dma_core.text import stems, words
+from dma_tools_fs.numerals import as_number
 from dma_tools_fs.spelling import is_glob
 
-PATH_ARGUMENT = {"read_file": "path", "list_folder": "path", "search_in_files": "folder", "find_files": "folder"}
+PATH_ARGUMENT = {
+    "read_file": "path",
+    "list_folder": "path",
+    "search_in_files": "folder",
+    "find_files": "folder",
+    "compose": "source",
+}
 _SECONDS = 2
 _LARGEST_GUESSED = 500_000
 _FIRST_LINES, _FIRST_CHARACTERS = 60, 4000
@@ -31,7 +38,7 @@ def named_file_is_read(call: Call, request: Request, context: Context) -> Amend 
     """Read the one file that your words name, where the model's path for it leads nowhere."""
     key = PATH_ARGUMENT[call.tool]
     text = call.args.get(key, "")
-    if not text.strip() or (call.tool == "list_folder" and is_glob(text)):
+    if text.strip().casefold() in ("", "previous") or (call.tool == "list_folder" and is_glob(text)):
         return None
     path = context.meant_by(request, text)
     if path and (path.is_dir() or call.tool != "find_files"):
@@ -96,4 +103,4 @@ def end_of_file_asked(call: Call, request: Request, context: Context) -> Amend |
         return None
     count = asked["last"] or asked["first"] or ("1" if language.pattern("one_line").search(asked[0]) else "")
     part = call.args.get("part") or ("end" if asked["end"] else "start")
-    return Amend(call.with_args(part=part, lines=int(count) if count else None))
+    return Amend(call.with_args(part=part, lines=as_number(count) if count else None))

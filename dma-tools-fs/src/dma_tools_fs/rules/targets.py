@@ -74,7 +74,9 @@ def target_is_a_folder(call: Call, request: Request, context: Context) -> Amend 
 
     text = call.args["target"]
     target, sources = context.path(text), select(call.args["source"], context, call.args.get("days", 0)).paths
-    if has_ending(target.name) or target.is_dir() or "*" in text or call.args.get("by") or not sources[0].is_file():
+    if has_ending(target.name) or target.is_dir() or "*" in text or call.args.get("by"):
+        return None
+    if not sources[0].is_file() and not _follows_a_preposition(text, request):  # A folder may be getting a new name.
         return None
     if renames_each(text, context) or (_renames(text, request, context) and len(sources) == 1):
         return None
@@ -82,11 +84,17 @@ def target_is_a_folder(call: Call, request: Request, context: Context) -> Amend 
     elsewhere = folder_named(text, context) if unplaced else None
     if elsewhere and not request.mentions("creating"):
         return _to(f"{context.show(elsewhere)}/", sources[0], call, context)
-    if is_bare_target(text) and (sources[0].parent / last_name(text)).is_dir():
+    if not sources[0].is_file() or (is_bare_target(text) and (sources[0].parent / last_name(text)).is_dir()):
         return None
     if _gathers(text, request) or (elsewhere and len(sources) > 1):
         return _to(f"{context.show(target)}/", sources[0], call, context)
     return None
+
+
+def _follows_a_preposition(target: str, request: Request) -> bool:
+    return bool(
+        re.search(rf"(?i){FILE_WORDS.pattern('going_inside').pattern}{re.escape(last_name(target))}", request.text)
+    )
 
 
 def _gathers(target: str, request: Request) -> bool:

@@ -1,0 +1,74 @@
+"""Mend the folder or the new name in a path, where the model took the user's words too literally or miscopied them."""
+
+import difflib
+import os
+import re
+from pathlib import Path, PurePath
+
+from dma_core import Amend, Call, Confirm, Context, Request
+from dma_core.text import words
+from dma_tools_fs.kinds import is_plural, of_kind
+from dma_tools_fs.rules.names import subject_of
+from dma_tools_fs.spelling import file_names_in, is_file_name, is_glob, last_name
+
+CREATING = ("write_file", "append_file", "make_folder", "compose_file", "copy", "move")
+_STANDARD_FOLDERS = ("Desktop", "Documents", "Downloads", "Music", "Pictures", "Videos")
+_NEARLY_THE_SAME = 0.7
+
+
+def new_place_of(call: Call) -> str:
+    """Name the argument that says where something is to be."""
+    return "target" if "target" in call.args else "path"
+
+
+def folder_is_found(call: Call, request: Request, context: Context) -> Amend | None:
+    """Use your one folder of that name, where "Poems/moon.txt" would make a second one at the top of your home."""
+    from dma_tools_fs.placing import folder_named
+
+    key = new_place_of(call)
+    first, _, rest = call.args[key].strip().removeprefix("~/").partition("/")
+    if not (first and rest) or is_glob(first) or request.was_typed(f"~/{first}"):
+        return None
+    folder = folder_named(first, context)
+    return Amend(call.with_args(**{key: f"{context.show(folder)}/{rest}"})) if folder else None
+
+
+def name_as_typed(call: Call, request: Request, context: Context) -> Amend | None:
+    """Give a new file the name that you typed, where the model nearly copied it."""
+    key = new_place_of(call)
+    text, name = call.args[key].strip(), last_name(call.args[key])
+    if not is_file_name(name) or request.was_said(PurePath(name).stem) or os.path.lexists(context.path(text)):
+        return None
+    given = " ".join(map(str, call.args.values())).casefold()
+    typed = [last_name(each) for each in file_names_in(request.text)]
+    unused = [each for each in typed if each.casefold() not in given and PurePath(each).suffix == PurePath(name).suffix]
+    nearest = difflib.get_close_matches(name, unused, n=1, cutoff=_NEARLY_THE_SAME)
+    return Amend(call.with_args(**{key: text.replace(name, nearest[0])})) if nearest else None
+
+
+def folder_is_only_the_place(call: Call, request: Request, context: Context) -> Amend | Confirm | None:
+    """Take the kind of file that you spoke of, or ask, where the model would move or trash Desktop or the like."""
+    from dma_tools_fs.selections import loose_files
+
+    key = subject_of(call)
+    folder = context.path(call.args[key])
+    is_standard = folder in [context.path(name) for name in _STANDARD_FOLDERS] and folder.is_dir()
+    if not is_standard or call.args.get("by") or call.args.get("days") or _is_renamed_inside(call, context):
+        return None
+    files, of_the_folder = loose_files(folder), words(folder.name)
+    said = words(re.sub(r"\S*/\S*", " ", request.text))
+    kinds = {word for word in said if is_plural(word) and word not in of_the_folder and _some_of(files, word)}
+    if len(kinds) != 1:
+        return Confirm(f"That is your whole {folder.name} folder.")
+    selection = f"{context.show(folder)}/{kinds.pop()}"
+    return Amend(call.with_args(**{key: selection}), guessed=selection)
+
+
+def _some_of(files: list[Path], kind: str) -> bool:
+    return 0 < len(of_kind(files, kind)) < len(files)
+
+
+def _is_renamed_inside(call: Call, context: Context) -> bool:
+    from dma_tools_fs.placing import renames_each
+
+    return "target" in call.args and renames_each(call.args["target"], context)

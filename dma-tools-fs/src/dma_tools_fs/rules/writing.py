@@ -1,0 +1,53 @@
+"""Give the writer what the user asked for, and the text that it is about."""
+
+from dma_core import Amend, Call, Context, Request
+from dma_core.text import stems
+from dma_tools_fs.language import FILE_WORDS
+from dma_tools_fs.spelling import file_names_in
+
+_SURE = 0.6
+_LONGEST_WITHOUT_A_TEXT = 30
+"""Words. A longer request may hold the very text that it speaks of."""
+
+
+def task_is_whole(call: Call, request: Request, _context: Context) -> Amend | None:
+    """Give the writer all of your request, where the model cut words off it."""
+    from dma_tools_fs.composing.tasks import without_saving
+
+    asked = without_saving(request.text, call.args.get("path", ""))
+    if request.is_under_way or FILE_WORDS.pattern("next_file_order").search(asked):
+        return None  # The task may rightly leave out another job.
+    source = call.args.get("source", "")
+    if FILE_WORDS.pattern("a_language").fullmatch(source.strip()):
+        return Amend(call.with_args(task=request.text, source=None))
+    given = " ".join([call.args["task"], source, call.args.get("path", "")])
+    is_cut = call.args["task"].strip(" .").casefold() in request.text.casefold() and not set(stems(asked)) <= set(
+        stems(given)
+    )
+    return Amend(call.with_args(task=request.text)) if is_cut else None
+
+
+def source_is_found(call: Call, request: Request, context: Context) -> Amend | None:
+    """Summarize or correct the file that you describe, where the model would work on your request itself."""
+    if call.args["kind"] not in ("summary", "correction") or call.args.get("source") or request.is_under_way:
+        return None
+    if len(request.text.split()) > _LONGEST_WITHOUT_A_TEXT or FILE_WORDS.pattern("typed_text").search(request.text):
+        return None
+    description = " ".join(FILE_WORDS.pattern("about_writing").sub(" ", request.text).split())
+    names = file_names_in(request.text)
+    if len(names) == 1 and "://" not in request.text:
+        return Amend(call.with_args(source=names[0]))
+    # Where no file clearly fits something of the user's own, the tool asks which, or says that there is none.
+    if stems(description) and (request.mentions("own_affair") or context.described(description)):
+        return Amend(call.with_args(source=description))
+    return None
+
+
+def own_papers_answer(call: Call, request: Request, context: Context) -> Amend | None:
+    """Quote your own papers or memory where they answer a question, in place of the writer's guess."""
+    if call.args["kind"] != "answer" or call.args.get("source") or request.is_under_way:
+        return None
+    if request.mentions("asking_how") or not request.mentions("asking_for_a_fact"):
+        return None
+    is_answered = any(evidence.score >= _SURE for evidence in context.evidence(request.text))
+    return Amend(Call("recall", {"query": request.text})) if is_answered else None
