@@ -100,3 +100,9 @@ def test_a_table_is_not_filtered_by_the_job_that_follows_the_question(home):
 
 def test_a_question_that_opens_with_a_preposition_is_not_kept_as_a_fact(home):
     assert "Remembered" not in home.agent(Call("recall", {"query": "pass"})).ask("until when is my pass valid").answer
+
+
+def test_each_of_two_questions_is_answered(home):
+    home.write("Documents/regatta.txt", "Club regatta\nThe regatta starts on 4 May.\nBring a towel.\nEntry costs £12.")
+    answer = home.call("search_documents", question="When does the regatta start, and what does entry cost?").text
+    assert ("4 May" in answer, "£12" in answer, "towel" in answer) == (True, True, False)

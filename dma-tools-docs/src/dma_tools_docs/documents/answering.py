@@ -39,6 +39,7 @@ _NEARLY_AS_LIKELY, _AS_LIKELY = 2.5, 0.4
 """How far a second sentence may be behind to be quoted too, and how far if both are short lines with a value."""
 _LONGEST_QUOTE = 600
 _SAME_SENTENCE = 0.6
+_MOST_PARTS = 3
 
 
 def in_index(text: str, context: Context, folder: Path | None = None) -> list[Evidence]:
@@ -57,7 +58,19 @@ def in_index(text: str, context: Context, folder: Path | None = None) -> list[Ev
     if not quotes or quotes[0].odds < 0:
         return []
     dated = index.run(lambda db: _of_the_right_date(db, question, quotes, pool, context))
-    return _evidence(dated, context) if dated and _may_answer(dated[0].lead.file, question, context) else []
+    if not (dated and _may_answer(dated[0].lead.file, question, context)):
+        return []
+    return _with_every_part(_evidence(dated, context), question, dated[0].lead.file.path, context)
+
+
+def _with_every_part(found: list[Evidence], question: Question, path: Path, context: Context) -> list[Evidence]:
+    """Where two things are asked, add what the same file says to each."""
+    parts = ENGLISH.pattern("second_question").split(question.asking)
+    answers = {evidence.text: evidence for evidence in found}
+    for part in parts[:_MOST_PARTS] if len(parts) > 1 else ():
+        for evidence in _in_files(part, [path], context):
+            answers.setdefault(evidence.text, attrs.evolve(evidence, score=found[0].score))
+    return list(answers.values())
 
 
 def in_place(text: str, place: Path, context: Context) -> list[Evidence]:
