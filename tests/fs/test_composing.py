@@ -236,6 +236,7 @@ def test_a_writers_refusal_is_never_saved(home):
         ("thank Bo for the lift. Put it in Documents/bo.txt", "Documents/bo.txt", "thank Bo for the lift"),
         ("a poem on rain and save it in the Poems folder", "Poems/rain.txt", "a poem on rain"),
         ("write a toast in toast.txt for Bo", "toast.txt", "write a toast for Bo"),
+        ("a script hi.py on the desktop that greets", "Desktop/hi.py", "a script that greets"),
         ("tell Bo to be early, and keep it short", "note.txt", "tell Bo to be early, and keep it short"),
     ],
 )
@@ -274,3 +275,16 @@ def test_a_summary_is_of_the_file_that_the_request_describes_and_never_of_the_re
         assert answer in home.agent(Call("compose", {"kind": "summary", "task": asked})).ask(asked).answer
     assert len(home.writer.prompts) == 1
     assert "The slates are sound." in home.writer.prompts[0]
+
+
+def test_a_writer_that_declines_is_asked_the_bare_question(home):
+    assert (
+        shown(home, ["I'm an AI, so no.", "Lima."], "answer", "we have a bet, what is Peru's capital").text == "Lima."
+    )
+    assert "bet" not in home.writer.prompts[1]
+
+
+def test_a_summary_that_repeats_its_task_is_written_again(home):
+    home.write("notes.txt", "The hall is booked for June.")
+    replies = ["I missed it.", "The hall is booked."]
+    assert shown(home, replies, "summary", "I missed it, so what is the gist?", source="notes.txt").text == replies[1]

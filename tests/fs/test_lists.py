@@ -425,3 +425,9 @@ def test_a_number_is_dropped_only_if_it_counts(changed):
 
 def test_a_heading_goes_with_its_signs(changed):
     assert changed("a.md", SECTIONS, "edit_file", old="Sleeping", new="") == SECTIONS.replace("## Sleeping\n", "")
+
+
+def test_a_number_after_a_comma_stays_with_its_item(home):
+    file = home.write("todo.txt", "- sweep\n- shop\n")
+    home.call("append_file", path="todo.txt", content="ring Imran, 555 0101")
+    assert file.read_text().endswith("- shop\n- ring Imran, 555 0101\n")

@@ -307,3 +307,8 @@ def test_a_time_that_nobody_said_is_asked_for_and_the_answer_joins_the_day(day):
     assert agent.ask("make it tomorrow").answer.startswith("No reminder is set yet.")
     agent.ask("at 8pm")
     assert day.lines() == ["2027-03-04 20:00 | iron"]
+
+
+def test_a_time_before_an_event_is_not_cut_down_to_its_length(home):
+    call = Call("remind", {"text": "the optician", "when": "two hours before then"})
+    assert "Reminder set" not in home.agent(call).ask("warn me two hours before the optician").answer

@@ -18,6 +18,8 @@ def mended(call: Call, request: Request, context: Context) -> Amend | None:
     if not request.is_english:
         return None
     when, today = call.args["when"], context.now.date()
+    if ENGLISH.pattern("beside_an_event").search(when):  # Cut down to "an hour", it would count from now.
+        return None
     times = _times_in(request.text, today)
     if set(words(when)) <= set(words(" ".join([request.text, *request.earlier, request.results]))):
         times = [time for time in times if f" {' '.join(words(when))} " in f" {' '.join(words(time))} "]

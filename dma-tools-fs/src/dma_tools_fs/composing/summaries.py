@@ -3,7 +3,7 @@
 import re
 
 from dma_core import DmaError, Writer
-from dma_core.text import ENGLISH, counted
+from dma_core.text import ENGLISH, counted, stems
 from dma_tools_fs.composing.material import part_size, parts_of
 from dma_tools_fs.composing.replies import Composed, ask, one_by_one, with_text
 from dma_tools_fs.numerals import as_number
@@ -28,6 +28,8 @@ def summarize(writer: Writer, task: str, text: str) -> Composed:
         text = "\n\n".join(shorter)
     order = f"Summarize this in at most {counted(most, 'sentence')}"
     sentences = _sentences(writer, with_text(f"{order}: {task}", text), _TOKENS_OF_THE_WHOLE)
+    if text and set(stems("".join(sentences))) <= set(stems(task)):  # It has only repeated the task.
+        sentences = _sentences(writer, with_text(f"{order}.", text), _TOKENS_OF_THE_WHOLE)
     if length and len(sentences) > most:  # Cutting it would lose the end, which often holds the outcome.
         sentences = _sentences(writer, with_text(f"{order}.", "".join(sentences)), _TOKENS_OF_THE_WHOLE)
     kept = _supported(sentences, source)

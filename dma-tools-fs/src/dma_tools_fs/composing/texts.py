@@ -11,7 +11,7 @@ from dma_tools_fs.composing.material import Material, paragraphs_of, part_size, 
 from dma_tools_fs.composing.replies import Composed, as_composed, ask, is_a_refusal, one_by_one, with_text
 from dma_tools_fs.composing.scripts import write_script
 from dma_tools_fs.composing.summaries import summarize
-from dma_tools_fs.composing.tasks import order_and_text
+from dma_tools_fs.composing.tasks import order_and_text, question_in
 from dma_tools_fs.language import FILE_WORDS
 
 _ROLES = {
@@ -54,9 +54,16 @@ def _written(writer: Writer, kind: Kind, task: str, text: str, name: str) -> Com
         result = write_draft(writer, task, text)
     else:
         # A translator's role would have the whole question translated, and not the words that it asks about.
-        role = _ROLES["answer" if kind == "translation" else kind]
-        result = as_composed(ask(writer, role, with_text(task, text)))
+        result = _answered(writer, _ROLES["answer" if kind == "translation" else kind], task, text)
     return Composed(result.text, (*notes, *result.notes))
+
+
+def _answered(writer: Writer, role: str, task: str, text: str) -> Composed:
+    """Ask the bare question if the writer declines, as a small one does for a remark beside it."""
+    written, question = ask(writer, role, with_text(task, text)), question_in(task)
+    if is_a_refusal(written.text, task) and question not in ("", task):
+        written = ask(writer, role, with_text(question, text))
+    return as_composed(written)
 
 
 def _reworded(writer: Writer, order: str, text: str) -> Composed:

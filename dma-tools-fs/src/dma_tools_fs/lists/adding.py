@@ -111,6 +111,8 @@ def _parts(text: str, outline: Outline) -> list[str]:
     parts = [part.strip() for part in [*parts, *ENGLISH.pattern("last_list_item").split(last, 1)] if part.strip()]
     if any(len(part.split()) > _WORDS_OF_A_PART or ENGLISH.pattern("goes_on_an_item").match(part) for part in parts):
         return [text]
+    if len({any(map(str.isalpha, part)) for part in parts}) > 1:  # A number belongs to the words beside it.
+        return [text]
     # "Eat, Pray, Love" is one title, unless the list is one of single words.
     of_single_words = 2 * sum(" " not in item.text for item in outline.items) > len(outline.items) and len(parts) > 2
     return parts if all(part[0] == part[0].lower() for part in parts[1:]) or of_single_words else [text]
