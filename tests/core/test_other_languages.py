@@ -3,7 +3,6 @@
 import tomllib
 from importlib.resources import files
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -66,7 +65,7 @@ def test_a_homograph_or_a_title_does_not_change_the_language(line):
     "line", ["Wann läuft mein Pass ab?", "¿cuál es mi número de póliza?", "mon forfait m'engage jusqu'à quand"]
 )
 def test_a_question_on_ones_own_affairs_stays_off_the_web(home, line):
-    context = SimpleNamespace(workspace=home.agent().session)
+    context = home.agent().session.context()
     verdict = own_affairs_stay_local(Call("web_search", {"query": line}), Request(line), context)
     assert verdict.call == Call("recall", {"query": line})
     assert not own_affairs_stay_local(Call("web_search", {"query": "x"}), Request("Wie hoch ist der Ätna?"), context)

@@ -23,12 +23,12 @@ def new_place_of(call: Call) -> str:
 
 def folder_is_found(call: Call, request: Request, context: Context) -> Amend | None:
     """Use your one folder of that name, where "Poems/moon.txt" would make a second one at the top of your home."""
-    from dma_tools_fs.placing import folder_named
-
     key = new_place_of(call)
     first, _, rest = call.args[key].strip().removeprefix("~/").partition("/")
     if not (first and rest) or is_glob(first) or request.was_typed(f"~/{first}"):
         return None
+    from dma_tools_fs.placing import folder_named
+
     folder = folder_named(first, context)
     return Amend(call.with_args(**{key: f"{context.show(folder)}/{rest}"})) if folder else None
 
