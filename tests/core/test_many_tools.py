@@ -149,3 +149,20 @@ def test_an_order_that_a_model_would_remember_goes_to_the_tool_that_it_has_words
     done = Agent(TunedModel(inner, Manifest(base="", tools=known)), session).ask(request_)
     assert [step.call.tool for step in done.steps] == [tool]
     assert ("order-is-no-fact" in done.rules) == (tool == "remind")
+
+
+@pytest.mark.parametrize(
+    ("effect", "score", "listed"),
+    [(Effect.CHANGE, 0.55, True), (Effect.CHANGE, 0.7, False), (Effect.READ, 0.7, True), (Effect.READ, 0.9, False)],
+)
+def test_another_programs_tool_gives_way_to_a_known_one_that_fits_much_better(home, monkeypatch, effect, score, listed):
+    shortlist = Shortlist(home.settings(embeddings=True), SimpleNamespace(embedder=object()))
+    monkeypatch.setattr(shortlist, "scores", lambda *_: [0.5, score])
+    theirs, known = Tool("paint", PAINT, print, Effect.EXTERNAL), Tool("daub", PAINT, print, effect)
+    assert shortlist.choose("paint it", [theirs], [known]) == [theirs] * listed
+
+
+def test_a_tool_is_found_by_the_further_lines_of_its_description_and_not_by_a_path(home):
+    tools = [*many(9), echoing("probe", {"description": "Probe it.\nGives the humidity."})]
+    chosen = Shortlist(home.settings(), SimpleNamespace(embedder=None)).choose("humidity of ~/kettle/violin", tools)
+    assert [tool.name for tool in chosen] == ["probe"]

@@ -10,6 +10,7 @@ import httpx
 
 from dma_core.calls.arguments import bind
 from dma_core.calls.schemas import schema
+from dma_core.calls.spec import ToolSpec
 from dma_core.calls.usage import Usage
 from dma_core.errors import DmaError, Refused
 from dma_core.models.endpoints import is_this_machine
@@ -68,10 +69,12 @@ def most_tokens(prompt: Prompt) -> int:
 
 
 def native_tools(prompt: Prompt) -> list[dict[str, Any]]:
-    return [
-        {"type": "function", "function": {"name": t.name, "description": t.description, "parameters": schema(t)}}
-        for t in prompt.tools
-    ]
+    return [{"type": "function", "function": _as_function(tool)} for tool in prompt.tools]
+
+
+def _as_function(tool: ToolSpec) -> dict[str, Any]:
+    parameters = {key: value for key, value in schema(tool).items() if key != "description"}
+    return {"name": tool.name, "description": tool.description, "parameters": parameters}
 
 
 def refuse_cloud_name(name: str) -> None:

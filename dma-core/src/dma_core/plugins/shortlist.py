@@ -4,10 +4,12 @@ import contextlib
 import hashlib
 import itertools
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 
-from dma_core.calls.schemas import argument_kinds
+from dma_core.calls.call import Effect
+from dma_core.calls.schemas import argument_kinds, schema
 from dma_core.calls.spec import ToolSpec, stems_of
 from dma_core.errors import DmaError
 from dma_core.indexing.meaning import Meaning
@@ -26,6 +28,9 @@ _GOOD_FIT = 0.28
 """A tool that fits this well is listed even if a known one fits better."""
 _USUAL_COUNT, _RISE_OF_THE_BAR = 100, 0.08
 """The more tools there are, the better one of them fits by chance. The bar rises so much for ten times as many."""
+_BEHIND_A_KNOWN_CHANGE, _FAR_BEHIND = 0.12, 0.3
+"""Another program's tool gives way to a known one that fits so much better: soonest to a change, which has undo."""
+_PATH = re.compile(r"(?<!\S)~?/\S*[^\s,.?!]")
 _KEY_SIZE = 16
 _MOST_SAVED = 5000
 
@@ -46,7 +51,7 @@ class Shortlist:
         if not tools or (len(tools) <= MOST_TOOLS and not self._meaning.embedder):
             return list(tools)  # Words alone miss too much to leave one of so few out.
         chosen: dict[str, ToolSpec] = {}
-        for job in _jobs(request):
+        for job in _jobs(_without_paths(request)):
             scores = self.scores(job, [*tools, *known])
             own, rivals = scores[: len(tools)], scores[len(tools) :]
             bar = min(max(rivals, default=0) - _BEHIND_A_KNOWN_TOOL, _GOOD_FIT)
@@ -55,6 +60,8 @@ class Shortlist:
             best = sorted(range(len(tools)), key=lambda at: -own[at])[:MOST_TOOLS]
             if self._meaning.embedder:
                 best = [at for at in best if own[at] >= _GOOD_FIT or tools[at].name not in own_tools()]
+            least_for_others = _bar_for_other_programs(known, rivals)
+            best = [at for at in best if own[at] >= least_for_others or tools[at].effect is not Effect.EXTERNAL]
             chosen |= {tools[at].name: tools[at] for at in best if own[at] >= least and own[at] > 0}
         return list(chosen.values())[: 2 * MOST_TOOLS]
 
@@ -122,6 +129,17 @@ def _without_needless_own(request: str, tools: Sequence[ToolSpec], known: Sequen
     return [tool for tool in tools if tool.name not in own_tools() or not asked.isdisjoint(stems_of(tool))]
 
 
+def _bar_for_other_programs(known: Sequence[ToolSpec], scores: Sequence[float]) -> float:
+    """Give the score that an external tool needs, so that a request for DMA's own tools does not wait for its line."""
+    leads = [_BEHIND_A_KNOWN_CHANGE if tool.effect is Effect.CHANGE else _FAR_BEHIND for tool in known]
+    return max((score - lead for score, lead in zip(scores, leads, strict=True)), default=0)
+
+
+def _without_paths(request: str) -> str:
+    """Name each path by its kind. Its own words say what the job is done to, and hide what the job is."""
+    return _PATH.sub(lambda path: "the file" if "." in path[0] else "the folder", request)
+
+
 def _jobs(request: str) -> list[str]:
     """Give a request, and each further job that it joins to the first."""
     _, *others = ENGLISH.pattern("next_job").split(request)
@@ -129,11 +147,12 @@ def _jobs(request: str) -> list[str]:
 
 
 def _texts(tool: ToolSpec) -> list[str]:
-    """Give what a request is compared with: all of a tool's words, its name, its description, and examples."""
+    """Give what a request is compared with: all of a tool's words, its name, its description, and any further texts."""
     arguments = [" ".join(map(str, [name, *kind.get("enum", ())])) for name, kind in argument_kinds(tool).items()]
     name = tool.name.replace("_", " ")
     whole = f"{name}: {tool.description} {', '.join(arguments)}".replace("_", " ")
-    return [whole, name, tool.description, *tool.examples]
+    in_full = str(schema(tool).get("description", "")).strip()
+    return [whole, name, tool.description, *tool.examples, *([f"{name}: {in_full}"] if "\n" in in_full else [])]
 
 
 def _key(text: str) -> bytes:

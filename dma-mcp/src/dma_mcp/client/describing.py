@@ -9,6 +9,7 @@ from dma_core.text import clip, printable
 from dma_mcp.client.listings import ListedTool
 
 _LONGEST_SENTENCE = 160
+_LONGEST_DESCRIPTION = 500
 _LONGEST_EXAMPLE = 40
 _MOST_EXAMPLES = 4
 _MOST_CHOICES = 20
@@ -27,7 +28,10 @@ def schema_for(tool: ListedTool) -> dict[str, Any]:
     properties |= {name: {} for name in required if name not in properties}
     if len(json.dumps([[name, _choices(kind)] for name, kind in properties.items()])) > _LONGEST_NAMES:
         raise ValueError("it has too many arguments to describe")
-    description = " ".join([_first_sentence(tool.description), *_hints(properties, required)]).strip()
+    first = _first_sentence(tool.description)
+    description = " ".join([first, *_hints(properties, required)]).strip()
+    rest = " ".join(printable(tool.description[:_LONGEST_DESCRIPTION]).split()).partition(first)[2] if first else ""
+    description = f"{description}\n{rest.strip()}".strip()  # Only the shortlist reads a second line.
     return tool.schema | {"description": description, "properties": properties, "required": required}
 
 
