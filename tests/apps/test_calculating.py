@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dma_core import DmaError
+from dma_core import Call, DmaError
 from dma_tools_apps.arguments import Calculate
 from dma_tools_apps.calculating.tool import calculate
 
@@ -136,3 +136,16 @@ def test_working_days_agree_with_counting_them(start, count):
     end = [day for day in days if day.weekday() < 5][count - 1]
     assert worked_out(f"{count} working days after {start}") == f"{end:%A}, {end.day} {end:%B %Y}."
     assert worked_out(f"working days from {start} to {end}").startswith(f"{count} working day")
+
+
+@pytest.mark.parametrize(
+    ("line", "tool"),
+    [
+        ("which date was it yesterday?", "calculate"),
+        ("what time is it in Lima", "calculate"),
+        ("what day is it", "system_info"),
+        ("what time is it in this dreary place", "system_info"),
+    ],
+)
+def test_the_clock_does_not_answer_for_another_day_or_place(home, line, tool):
+    assert [step.call.tool for step in home.agent(Call("system_info", {"topic": "time"})).ask(line).steps] == [tool]

@@ -15,7 +15,7 @@ from dma_tools_apps.arguments import (
     Setting,
     SystemInfo,
 )
-from dma_tools_apps.rules import named_file_is_opened
+from dma_tools_apps.rules import named_file_is_opened, other_time_is_computed
 
 
 @hookimpl
@@ -82,6 +82,7 @@ def dma_tools() -> list[Tool]:
 def dma_rules() -> list[Rule]:
     return [
         Rule("named-file-is-opened", named_file_is_opened, ["open_app", "open_file"]),
+        Rule("other-time-is-computed", other_time_is_computed, ["system_info"], until_trained=True),
     ]
 
 
