@@ -325,3 +325,11 @@ def test_a_short_file_in_another_language_is_read_and_not_called_silent(home, by
     home.write("brief.txt", "Der Zug kommt um 14:20 an.")
     agent = Agent(ScriptedModel(Call("read_file", {"path": "brief.txt"})), by_meaning)
     assert "14:20" in agent.ask("when does the train arrive, going by brief.txt?").answer
+
+
+@pytest.mark.parametrize("path", ["", "Documents/lab.txt"])
+@pytest.mark.parametrize("question", ["was anything flagged in my lab report?", "is my lab report out of range"])
+def test_every_line_that_a_report_marks_is_quoted(papers, question, path):
+    marked = ["Iron 4 umol/L (10-30) LOW", "Urea 9.9 mmol/L (2.5-7.8) H", "Urate 510 umol/L: above the usual range"]
+    papers.write("Documents/lab.txt", "\n".join(["Lab report", "Sodium 140 mmol/L", *marked, "Smear: not abnormal"]))
+    assert ask(papers, question, path=path).text.splitlines()[1:] == marked

@@ -246,6 +246,7 @@ def test_the_users_limit_counts_whatever_the_model_chose(home, line, args, names
         ("delete one of them", "Inbox/b.pdf", "b.pdf"),
         ("delete the pdfs in there but not b.pdf", "*.pdf", "a.pdf"),
         ("get rid of both", "Inbox/b.pdf", "b.pdf, gimp.deb"),
+        ("delete the pdfs in there", "the pdfs in there", "a.pdf, b.pdf"),
         ("delete those installers", "those installers", "gimp.deb"),
         ("delete them except the pdf", "Inbox/*", "gimp.deb"),
         ("delete the smallest one", "Inbox/gimp.deb", "b.pdf"),

@@ -64,7 +64,14 @@ def test_an_address_that_the_model_knows_by_itself_is_asked_about(home, requeste
 
 
 @pytest.mark.parametrize("tool", ["web_search", "wiki_lookup"])
-@pytest.mark.parametrize("line", ["when does my train to Porto leave", "have I paid for the train to Porto?"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "when does my train to Porto leave",
+        "have I paid for the train to Porto?",
+        "when does the train take me from Porto",
+    ],
+)
 def test_a_question_on_the_users_affairs_goes_to_memory(home, requested, tool, line):
     home.agent().session.memory.remember("I paid for my train to Porto, which leaves at 7:10")
     assert "7:10" in first_step(home, Call(tool, {"query": "train Porto"}), line).result.text
@@ -75,6 +82,8 @@ def test_a_question_on_the_users_affairs_goes_to_memory(home, requested, tool, l
     "line",
     [
         "how do I descale my kettle?",
+        "what can you tell me about Porto?",
+        "how long does it take me to fly to Porto?",
         "search online: is my train line on strike?",
         "what's the weather for my trip to Porto?",
         "my aunt says that Porto has a metro. Is that true?",

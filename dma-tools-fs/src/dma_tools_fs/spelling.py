@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+PREVIOUS = "previous"
+"""As a source, it stands for what the last call gave."""
 ARCHIVE_ENDINGS = {
     ".zip": "",
     ".tar": "",

@@ -62,7 +62,8 @@ def train(run: Run, team: Team, watcher: Watcher, *, dry_run: bool = False, rest
     """Train, going on from the checkpoint if there is one. Only the first process writes."""
     recipe, first = run.recipe, team.rank == 0
     outline, tokenizer = adapters.outline(run.base), adapters.tokenizer_of(run.base)
-    batches, held_out = _batches(run, tokenizer, watcher)
+    known = seen.load(run.start)
+    batches, held_out = _batches(run, tokenizer, known, watcher)
     saved = team.share(checkpoints.load(run.out, run.identity(), restart=restart) if first and not dry_run else None)
     done = saved["step"] if saved else 0
     if saved:
@@ -81,7 +82,7 @@ def train(run: Run, team: Team, watcher: Watcher, *, dry_run: bool = False, rest
     _run_steps(run, learner, batches, done, held_out, team, watcher)
     if first:
         marks = [mark for batch in batches for sample in batch for mark in sample.marks]
-        seen.save(run.out, [*seen.load(run.start), *marks])
+        seen.save(run.out, [*known, *marks])
         adapters.save(learner.model, attrs.evolve(run.manifest, training=_summary(run)), run.out)
         (run.out / CHECKPOINT).unlink()
 
@@ -131,11 +132,12 @@ def _run_steps(
                 raise KeyboardInterrupt
 
 
-def _batches(run: Run, tokenizer: Any, watcher: Watcher) -> tuple[list[list[Sample]], list[Sample]]:
+def _batches(
+    run: Run, tokenizer: Any, known: frozenset[str], watcher: Watcher
+) -> tuple[list[list[Sample]], list[Sample]]:
     recipe, draw = run.recipe, random.Random(run.recipe.seed)
     training, held_out = split(run.rows, recipe.held_out, recipe.seed)
     stream: list[Sample] = []
-    known = seen.load(run.start)
     for epoch in range(math.ceil(recipe.epochs)):
         lap = samples(training, tokenizer, run.manifest, draw, known)
         lap = lap[: math.ceil(len(lap) * (recipe.epochs - epoch))]

@@ -17,7 +17,6 @@ from dma_core.text import ENGLISH, stems
 _ACTING = (Effect.CHANGE, Effect.FORGET, Effect.LAUNCH)
 _MAY_ACT = (*_ACTING, Effect.SHELL, Effect.EXTERNAL)
 """A command or another program's tool may also be the way to answer a question."""
-_SURE = 0.6
 _WHY_NOT = {
     Stance.QUESTION: "Nothing was done, since you only asked. To have it done, tell me to do it.",
     Stance.SUPPOSITION: "Nothing was done, since you only wondered. To have it done, tell me to do it.",
@@ -80,14 +79,10 @@ def own_affairs_stay_local(call: Call, request: Request, context: Context) -> Am
         return None
     if request.mentions("public_source") or says(request.text, "public_source"):
         return None
-    if asks_about_own_affairs(request.text) or _is_answered_here(request, context):
+    # A later step is left alone, since the request may hold both a question on one's papers and one for the web.
+    if asks_about_own_affairs(request.text) or (not request.is_under_way and context.is_answered(request.text)):
         return Amend(Call("recall", {"query": request.text}))
     return None
-
-
-def _is_answered_here(request: Request, context: Context) -> bool:
-    """A later step is left alone, since the request may hold both a question on one's papers and one for the web."""
-    return not request.is_under_way and any(evidence.score >= _SURE for evidence in context.evidence(request.text))
 
 
 def _is_ruled_out(call: Call, tool: ToolSpec, request: Request) -> bool:

@@ -110,10 +110,11 @@ def asks_about_own_affairs(request: str) -> bool:
     if language := other_language_of(request):
         asks = "?" in request or not set(language.words("question_words")).isdisjoint(words(request))
         return asks and says(request, "own_affair") and not says(request, "public_source")
-    question = personal_question(request)
+    done_to_the_user = next(filter(ENGLISH.pattern("done_to_the_user").search, sentences(request)), "")
+    question = done_to_the_user or personal_question(request)
     if ENGLISH.pattern("asking_for_advice").search(question) or ENGLISH.pattern("asking_how").search(question):
         return False
-    return bool(ENGLISH.pattern("own_affair").search(question))
+    return bool(done_to_the_user or ENGLISH.pattern("own_affair").search(question))
 
 
 def is_filler(sentence: str) -> bool:

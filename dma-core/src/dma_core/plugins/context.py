@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _NEARLY_AS_GOOD = 0.15
 """A source whose best evidence is this close to the best of all is given too."""
+_LIKELY = 0.6
 _TRANSLATOR = "You are a translator. Reply with only the translation."
 _LONGEST_QUESTION = 60
 """Tokens."""
@@ -176,6 +177,10 @@ class Context:
             self._evidence[question] = Offer(best, [caveat for offer in used for caveat in offer.caveats])
         self._caveats += self._evidence[question].caveats
         return self._evidence[question].items
+
+    def is_answered(self, question: str) -> bool:
+        """Say whether the user's own papers or memory very likely hold the answer to a question."""
+        return any(evidence.score >= _LIKELY for evidence in self.evidence(question))
 
     def may_read(self, path: Path) -> bool:
         """Say whether the policy lets a path's contents be read."""

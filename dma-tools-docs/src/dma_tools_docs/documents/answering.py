@@ -60,7 +60,17 @@ def in_index(text: str, context: Context, folder: Path | None = None) -> list[Ev
     dated = index.run(lambda db: _of_the_right_date(db, question, quotes, pool, context))
     if not (dated and _may_answer(dated[0].lead.file, question, context)):
         return []
-    return _with_every_part(_evidence(dated, context), question, dated[0].lead.file.path, context)
+    found, path = _evidence(dated, context), dated[0].lead.file.path
+    if question.asks_for_flags:
+        return _flagged_lines(found, question, _read_now([path], context))
+    return _with_every_part(found, question, path, context)
+
+
+def _flagged_lines(found: list[Evidence], question: Question, leads: Sequence[Lead]) -> list[Evidence]:
+    """Give every line that a report marks, since one alone would pass for all. With no mark, give what was found."""
+    lines = [sentence.text for lead in leads for sentence in lead.passage.sentences]
+    flagged = [line for line in dict.fromkeys(lines) if question.fit_of(line) > 0]
+    return [attrs.evolve(found[0], text=line) for line in flagged] or found
 
 
 def _with_every_part(found: list[Evidence], question: Question, path: Path, context: Context) -> list[Evidence]:
@@ -99,7 +109,8 @@ def _in_files(text: str, paths: Sequence[Path], context: Context) -> list[Eviden
     leads = with_cosines(leads, terms, vector, context.meaning, _EMBEDDED_IN_A_NAMED_FILE)
     quotes = rated(question, leads, terms, asked, context, is_named=len(paths) == 1)
     if quotes and quotes[0].odds >= 0:
-        return _evidence(quotes, context)
+        found, own = _evidence(quotes, context), [lead for lead in leads if lead.file == quotes[0].lead.file]
+        return _flagged_lines(found, question, own) if question.asks_for_flags else found
     if len(paths) > 1 or not quotes or _is_english(quotes[0].lead.file.opening):
         return []
     context.caveat("It is not in English, so this is only its likeliest passage.")

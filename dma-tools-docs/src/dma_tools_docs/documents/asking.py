@@ -84,7 +84,7 @@ def evidence_for(question: str, context: Context) -> list[Evidence]:
 def _as_asked(query: str, request: str) -> str:
     """Give the user's own question, where a model has cut it down to a few words."""
     following = request.partition(query)[2].rstrip(".!? ")
-    if ENGLISH.pattern("asking_for_a_fact").match(query) and ENGLISH.pattern("table_clause_end").search(following):
+    if ENGLISH.pattern("asking_for_a_fact").match(query) and ENGLISH.pattern("question_end").search(following):
         return query  # It is the question, and what follows it in the request is something else.
     wanted, said = set(stems(query)), set(stems(request))
     is_its_source = bool(wanted & said) and len(wanted - said) <= min(1, len(said - wanted))

@@ -26,6 +26,11 @@ class Question:
     def is_personal(self) -> bool:
         return bool(ENGLISH.pattern("own_affair").search(self.text))
 
+    @property
+    def asks_for_flags(self) -> bool:
+        """Whether it asks what a report marks as not in order."""
+        return bool(ENGLISH.pattern("asks_for_flag").search(self.asking))
+
     def fit_of(self, sentence: str) -> int:
         """Give 1 if a sentence has the kind of value that is asked for, -1 if it lacks it, and 0 if any will do."""
         for kind in ENGLISH.words("kinds_of_answer"):

@@ -43,7 +43,7 @@ def read_question(text: str, earlier: Sequence[str] = ()) -> Question | None:
     """Find the clause that asks for a figure or a cell. A follow-up takes the rest from the question before it."""
     if len(text) > _LONGEST:
         return None
-    clauses = [clause for clause in ENGLISH.pattern("table_clause_end").split(text) if clause]
+    clauses = [clause for clause in ENGLISH.pattern("question_end").split(text) if clause]
     plain = [ENGLISH.pattern("table_file_name").sub(" ", clause) for clause in clauses]
     follow_up = ENGLISH.pattern("table_follow_up").fullmatch(text)
     for op in _OPERATIONS[:-1] if follow_up and earlier else _OPERATIONS:

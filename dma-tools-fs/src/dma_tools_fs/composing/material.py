@@ -9,8 +9,8 @@ import attrs
 from dma_core import Context, DmaError, NotFound, Writer
 from dma_core.files import Reader
 from dma_tools_fs.selecting import select_to_read
+from dma_tools_fs.spelling import PREVIOUS
 
-PREVIOUS = "previous"
 MOST_CHARACTERS = 60_000
 _LARGEST_PART = 2000
 _BREAKS = (r"\n\s*\n", r"\n", r"(?<=[.!?])\s+", r"\s+")

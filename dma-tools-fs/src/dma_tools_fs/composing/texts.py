@@ -32,9 +32,10 @@ def composed(kind: Kind, task: str, material: Material, context: Context, name: 
 
 
 def _written(writer: Writer, kind: Kind, task: str, text: str, name: str) -> Composed:
-    names_a_language = FILE_WORDS.pattern("target_language").search(order_and_text(task)[0])
+    order, typed_text = order_and_text(task)
+    names_a_language = FILE_WORDS.pattern("target_language").search(order)
     if not text and (kind in ("correction", "rewrite") or (kind == "translation" and names_a_language)):
-        task, text = order_and_text(task)
+        task, text = order, typed_text
         if kind == "rewrite" and text:
             return _reworded(writer, task, text)
     if kind == "summary":

@@ -20,6 +20,7 @@ def all_rules() -> list[Rule]:
         Rule("place-in-list", lists.place_in_list, ["append_file"], until_trained=True),
         Rule("place-in-listing", listings.place_in_listing),
         Rule("those-were-listed", listings.those_were_listed, [*_SELECTING, "extract", "restore", "count_in"]),
+        Rule("there-was-listed", listings.there_was_listed, [*_SELECTING, "extract", "count_in"]),
         Rule("archive-was-asked", errands.archive_was_asked, errands.NEAR_AN_ARCHIVE, until_trained=True),
         Rule("trash-was-meant", errands.trash_was_meant, errands.NEAR_THE_TRASH),
         Rule("deleted-thing-is-a-file", errands.deleted_thing_is_a_file, ["forget"], until_trained=True),

@@ -1,4 +1,4 @@
-"""Rules for words that point into the last listing: "the second one", "those"."""
+"""Rules for words that point into the last listing: "the second one", "those", "in there"."""
 
 import os
 import re
@@ -53,6 +53,16 @@ def those_were_listed(call: Call, request: Request, context: Context) -> Amend |
     meant = of_kind(list(request.listed), found["noun"]) if found["noun"] else []
     call = call.with_args(**{key: as_lines(meant or list(request.listed), context)})
     return Amend(call if request.mentions("any_time") else call.with_args(days=None))
+
+
+def there_was_listed(call: Call, request: Request, context: Context) -> Amend | None:
+    """Take "in there" to be the folder that was just listed, where the model copied those words."""
+    key, folders = subject_of(call), {path.parent for path in request.listed}
+    found = request.language.pattern("in_there").search(call.args[key])
+    if not found or len(folders) != 1 or re.search(r"(?i)\bwith\b", found.string[: found.start()]):
+        return None  # In "the file with the code in it", "it" is no folder.
+    text = f"{found.string[: found.start()]}in {context.show(folders.pop())}{found.string[found.end() :]}"
+    return Amend(call.with_args(**{key: text}))
 
 
 def as_lines(paths: list[Path], context: Context) -> str:

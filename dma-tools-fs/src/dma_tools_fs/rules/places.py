@@ -6,13 +6,12 @@ import re
 from pathlib import Path, PurePath
 
 from dma_core import Amend, Call, Confirm, Context, Request
-from dma_core.text import words
+from dma_core.text import ENGLISH, words
 from dma_tools_fs.kinds import is_plural, of_kind
 from dma_tools_fs.rules.names import subject_of
 from dma_tools_fs.spelling import file_names_in, is_file_name, is_glob, last_name
 
 CREATING = ("write_file", "append_file", "make_folder", "compose_file", "copy", "move")
-_STANDARD_FOLDERS = ("Desktop", "Documents", "Downloads", "Music", "Pictures", "Videos")
 _NEARLY_THE_SAME = 0.7
 
 
@@ -52,7 +51,8 @@ def folder_is_only_the_place(call: Call, request: Request, context: Context) -> 
 
     key = subject_of(call)
     folder = context.path(call.args[key])
-    is_standard = folder in [context.path(name) for name in _STANDARD_FOLDERS] and folder.is_dir()
+    standard = [context.path(names.split()[0].title()) for names in ENGLISH.table("user_folders").values()]
+    is_standard = folder in standard and folder.is_dir()
     if not is_standard or call.args.get("by") or call.args.get("days") or _is_renamed_inside(call, context):
         return None
     files, of_the_folder = loose_files(folder), words(folder.name)

@@ -10,7 +10,7 @@ from dma_core import Amend, Call, Context, DmaError, Request
 from dma_core.files import Reader, walk
 from dma_core.text import stems, words
 from dma_tools_fs.numerals import as_number
-from dma_tools_fs.spelling import is_glob
+from dma_tools_fs.spelling import PREVIOUS, is_glob
 
 PATH_ARGUMENT = {
     "read_file": "path",
@@ -38,7 +38,7 @@ def named_file_is_read(call: Call, request: Request, context: Context) -> Amend 
     """Read the one file that your words name, where the model's path for it leads nowhere."""
     key = PATH_ARGUMENT[call.tool]
     text = call.args.get(key, "")
-    if text.strip().casefold() in ("", "previous") or (call.tool == "list_folder" and is_glob(text)):
+    if text.strip().casefold() in ("", PREVIOUS) or (call.tool == "list_folder" and is_glob(text)):
         return None
     path = context.meant_by(request, text)
     if path and (path.is_dir() or call.tool != "find_files"):

@@ -5,17 +5,18 @@ from dma_core.text import stems
 from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.spelling import file_names_in
 
-_SURE = 0.6
 _LONGEST_WITHOUT_A_TEXT = 30
 """Words. A longer request may hold the very text that it speaks of."""
 
 
 def task_is_whole(call: Call, request: Request, _context: Context) -> Amend | None:
     """Give the writer all of your request, where the model cut words off it."""
+    if request.is_under_way:
+        return None
     from dma_tools_fs.composing.tasks import without_saving
 
     asked = without_saving(request.text, call.args.get("path", ""))
-    if request.is_under_way or FILE_WORDS.pattern("next_file_order").search(asked):
+    if FILE_WORDS.pattern("next_file_order").search(asked):
         return None  # The task may rightly leave out another job.
     source = call.args.get("source", "")
     if FILE_WORDS.pattern("a_language").fullmatch(source.strip()):
@@ -49,5 +50,4 @@ def own_papers_answer(call: Call, request: Request, context: Context) -> Amend |
         return None
     if request.mentions("asking_how") or not request.mentions("asking_for_a_fact"):
         return None
-    is_answered = any(evidence.score >= _SURE for evidence in context.evidence(request.text))
-    return Amend(Call("recall", {"query": request.text})) if is_answered else None
+    return Amend(Call("recall", {"query": request.text})) if context.is_answered(request.text) else None
