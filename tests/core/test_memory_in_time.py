@@ -248,6 +248,14 @@ def test_one_file_of_many_is_followed_in_the_journal_until_it_is_undone(home):
     assert "done:" not in home.call("recall", query="where did you put my ticket?").text
 
 
+def test_a_thing_may_have_the_name_of_a_deed(home):
+    home.write("Car/a.txt")
+    home.agent(Call("archive", {"source": "Car"})).ask("pack up Car")
+    home.agent(Call("make_folder", {"path": "Boat"})).ask("make a folder Boat")
+    answer = home.call("recall", query="where did you put the zip?").text
+    assert ("Car.zip" in answer, "Boat" in answer) == (True, False)
+
+
 def test_only_the_last_move_of_a_file_is_told_and_a_verb_picks_its_deeds(home):
     home.write("a.txt"), home.write("lease.txt")
     for call, request in (

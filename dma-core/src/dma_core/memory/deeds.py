@@ -30,6 +30,8 @@ def find_deeds(question: str, index: "Index", folders: Folders, today: date) -> 
     period = find_period(question, today)
     said = topic_of(period.rest if period else question)
     verbs = [word for word in said if ENGLISH.pattern("deed_verb").match(word) or word in ENGLISH.words("actions_done")]
+    if named := ENGLISH.pattern("thing_named_as_a_deed").search(question):
+        verbs = [word for word in verbs if word != named["thing"].casefold()]
     thing = [word for word in said if word not in verbs and stem(word) not in listed_stems("around_a_deed")]
     deeds = _all_deeds(index, folders)
     if period:
