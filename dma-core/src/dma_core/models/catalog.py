@@ -137,21 +137,22 @@ def opening(settings: Settings, progress: Progress = no_progress) -> Iterator[Ca
     if not is_on_disk(settings):
         yield lambda: open_model(settings, progress)
         return
-    loading = Background(lambda: _ready(open_model(settings, progress)))
+    loading = Background(lambda: open_model(settings, progress))
     # NumPy's own threads would spin at its import, on the cores that the engine is about to need. Unlike
     # `os.environ`, this does not reach the programs that DMA starts.
     os.putenv(_NUMPY_THREADS, os.environ.get(_NUMPY_THREADS, "1"))
     try:
         loading.start()
-        yield loading.result
+        yield lambda: _when_loaded(loading)
         loading.wait()  # The caller may need the model only later.
     finally:
         loading.settle()
 
 
-def _ready(model: Model) -> Model:
-    importlib.import_module("dma_core.models.decoding")  # The first reply needs it, and it takes a tenth of a second.
-    return model
+def _when_loaded(loading: Background[Model]) -> Model:
+    # The first reply needs this import. It takes a tenth of a second, which would otherwise be spent waiting.
+    importlib.import_module("dma_core.models.decoding")
+    return loading.result()
 
 
 def is_on_disk(settings: Settings) -> bool:

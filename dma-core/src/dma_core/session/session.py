@@ -13,6 +13,7 @@ from dma_core.calls.call import Call, Effect
 from dma_core.calls.events import Calling, Event, Step
 from dma_core.calls.request import Origin, Request
 from dma_core.errors import DmaError, Refused
+from dma_core.language.stances import stance_of
 from dma_core.plugins.context import Context
 from dma_core.plugins.loading import Plugins, load_plugins
 from dma_core.plugins.own_tools import own_tools
@@ -84,7 +85,8 @@ class Session(Workspace):
         return problems
 
     def warm_up(self) -> None:
-        """Do now what the first request would wait for: index memory, and load what compares meanings."""
+        """Do now what the first request would wait for: compile patterns, index memory, and load the embedder."""
+        stance_of("warm up")
         with contextlib.suppress(DmaError, OSError):  # The request will meet the same fault, and report it.
             self.memory.recall("warm up")
             self.examples.similar("warm up", self.tools)
