@@ -248,6 +248,21 @@ def test_one_file_of_many_is_followed_in_the_journal_until_it_is_undone(home):
     assert "done:" not in home.call("recall", query="where did you put my ticket?").text
 
 
+@pytest.mark.parametrize(
+    "question", ["long day, what have I done so far today?", "what was I up to today", "a rundown of today pls"]
+)
+def test_a_day_is_listed_whatever_leads_up_to_the_question(home, question):
+    home.agent(Call("make_folder", {"path": "Boat"})).ask("make a folder Boat")
+    assert "~/Boat" in home.call("recall", query=question).text
+
+
+@pytest.mark.parametrize(("newer", "stays"), [("my coach's Bea now", False), ("my coach's BMW is red", True)])
+def test_a_change_may_be_said_with_a_contraction(home, newer, stays):
+    for fact in ("my coach is Ola", newer):
+        home.call("remember", fact=fact)
+    assert ("Ola" in home.call("recall", query="who is my coach?").text) == stays
+
+
 def test_a_thing_may_have_the_name_of_a_deed(home):
     home.write("Car/a.txt")
     home.agent(Call("archive", {"source": "Car"})).ask("pack up Car")

@@ -57,6 +57,12 @@ def test_an_address_that_the_user_typed_is_requested(home, requested, line, url)
     assert requested == ["https://" + url.removeprefix("https://")]
 
 
+def test_words_that_were_copied_after_an_address_are_not_sent(home, requested):
+    line = "news.example/a, who won the cup?"
+    home.agent(Call("read_url", {"url": line})).ask(line)
+    assert requested == ["https://news.example/a"]
+
+
 def test_an_address_that_the_model_knows_by_itself_is_asked_about(home, requested):
     events = home.agent(Call("read_url", {"url": "https://paper.example"})).run("read the front page of the Paper")
     assert [event.summary for event in events if isinstance(event, Approval)] == ["Request https://paper.example"]

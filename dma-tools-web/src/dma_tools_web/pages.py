@@ -26,7 +26,10 @@ _GONE_STATUSES = (404, 410)
 
 
 def read_url(args: ReadUrl, context: Context) -> Plan:
-    url = args.url.strip().strip("<>\"'")
+    with_words = re.fullmatch(
+        r"\s*(\S+\.\S*[^\s,:])[,:]?(?:\s+\S+){3,}\s*", args.url
+    )  # A model copied on past its end.
+    url = address = (with_words[1] if with_words else args.url).strip().strip("<>\"'")
     if "://" not in url:
         is_local_or_numeric = re.match(r"localhost|[0-9.]+(:|/|$)", url)
         url = f"http://{url}" if is_local_or_numeric else f"https://{url}"
@@ -39,7 +42,7 @@ def read_url(args: ReadUrl, context: Context) -> Plan:
         title, text, left_out = main_text(page)
         if not text.strip():
             raise DmaError(f"{url} has no text that can be read without a browser.")
-        question = re.sub(r"\S*(?:://|www\.)\S*", " ", args.question or context.request).replace(args.url, " ")
+        question = re.sub(r"\S*(?:://|www\.)\S*", " ", args.question or context.request).replace(address, " ")
         text = excerpt(text.split("\n"), question, SIZE, tail=False)
         heading = clip(title, _TITLE_LENGTH) or url
         if "[…]" in text:

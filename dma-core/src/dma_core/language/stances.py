@@ -54,7 +54,20 @@ Most are low, because a model has taken the request for an order before anyone a
 
 def stance_of(request: str) -> Stance:
     """Say what a request wants as a whole. One in words that are not known here counts as an order."""
-    return stance_by_patterns(request) if other_language_of(request) else weighed_stance(request, _weights())
+    if other_language_of(request):
+        return stance_by_patterns(request)
+    text = _readable(request)
+    if (taken_back := ENGLISH.pattern("taking_it_back").search(text)) and not _commands(taken_back["after"] or ""):
+        return Stance.REFUSAL
+    if ENGLISH.pattern("advice_of_another").match(text) and not _commands(text):
+        return Stance.REMARK
+    return weighed_stance(request, _weights())
+
+
+def _commands(text: str) -> bool:
+    """Say whether any clause tells DMA to do something outright, and does not only wish it."""
+    commanding, clauses = ENGLISH.pattern("commanding"), _clauses(text, parts_at_and=False)
+    return any(map(commanding.match, clauses)) or bool(ENGLISH.pattern("polite_order").search(text))
 
 
 def weighed_stance(request: str, weights: Mapping[str, Sequence[int]]) -> Stance:

@@ -101,7 +101,7 @@ class Ranker:
     def list_period(self, question: str, today: date) -> list[Entry] | None:
         """List the log of the days that a question names. None if it names none, or asks for something in them."""
         period = period_asked(question, today)
-        if not period or not set(stems(period.rest)) <= listed_stems("about_the_past"):
+        if not period or not set(stems(_without_preamble(period.rest))) <= listed_stems("about_the_past"):
             return None
         entries = [*self._index.log_between(period.first, period.last, _CANDIDATES), *self._told_of(period).values()]
         return [entry for entry in dict.fromkeys(entries) if words(entry.body) != words(question)]
@@ -316,3 +316,9 @@ def _related(hits: list[Hit]) -> list[Hit]:
         return []
     least_for_note = _CARRIED_NOTE_SHARE * hits[0].score
     return [hit for hit in hits if _is_related(hit) or (_is_free_note(hit) and hit.score > least_for_note)]
+
+
+def _without_preamble(question: str) -> str:
+    """For "long day. what have I done", give the question alone. Any other may lean on what leads up to it."""
+    *_, last = ["", *filter(words, ENGLISH.pattern("clause_end").split(question))]
+    return last if ENGLISH.pattern("asking_what_one_did").match(last) else question

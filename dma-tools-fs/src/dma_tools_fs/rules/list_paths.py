@@ -10,6 +10,7 @@ from dma_tools_fs.lists.names import shares_a_term, speaks_of_list, terms
 from dma_tools_fs.lists.offering import nearest_texts, other_places
 from dma_tools_fs.lists.spoken import Spoken, items_given, list_spoken_of, lists_at, path_of, said_besides
 from dma_tools_fs.plain_files import existing_file
+from dma_tools_fs.wording import very_named
 
 
 def with_list_meant(call: Call, request: Request, context: Context) -> Amend | None:
@@ -73,7 +74,7 @@ def places_offered(call: Call, request: Request, context: Context) -> Choose | N
     if rest.mentions("wants_new_file"):
         return None
     if call.tool == "write_file":
-        if not request.mentions("existing_list") or rest.mentions("replaces_all"):
+        if not (request.mentions("existing_list") or _fits_one_file(text, context)) or rest.mentions("replaces_all"):
             return None
     elif is_description(text) or existing_file(text, context) or (not path.suffix and context.described(text)):
         return None  # The tool finds the file, or asks.
@@ -87,3 +88,10 @@ def places_offered(call: Call, request: Request, context: Context) -> Choose | N
     if path.suffix and request.was_said(path.name) and not nearest_texts(text, context, named):
         return None  # The user has named one file, and nothing suggests a slip.
     return Choose(*other_places(call, context, named))
+
+
+def _fits_one_file(text: str, context: Context) -> bool:
+    """Say whether a name with no folder is that of one file elsewhere, or clearly describes one."""
+    if "/" in text:
+        return False
+    return len(very_named(text, context)) == 1 if Path(text).suffix else bool(context.described(text))
