@@ -1,5 +1,6 @@
 import getpass
 import json
+import re
 import socket
 
 import pytest
@@ -187,12 +188,13 @@ def test_the_default_set_is_large_varied_and_covers_every_tool(home, default_set
     skills = {probe.script.skill for probe in load_probes()}
     found = mix(rows.read_rows(default_set), home.agent().session.plugins.tools, skills)
     assert found["different_requests"] >= 1000
-    assert not [gap for gap in found["gaps"] if not gap.startswith(("tool ", "skill "))]
-    # CI makes only a sample of the rows, so each skill's rows and the calls to each tool are counted in the banks.
+    assert not [gap for gap in found["gaps"] if not gap.startswith(("tool ", "skill ", "failures"))]
+    # CI makes only a sample of the rows, so failures, each skill's rows and each tool's calls are counted in the banks.
     plugins = home.agent().session.plugins
     scripts = [s for g in plugins.generators.values() for s in usable_scripts(g.banks(), plugins.tools, strict=True)]
     calls = [call.tool for script in scripts for _ in script.turns[0].wordings for call in script.calls()]
     assert [tool for tool in plugins.tools if calls.count(tool) < THIN] == []
+    assert sum(reply.fails for script in scripts for turn in script.turns for reply in turn.replies) >= THIN
     taught = [script.skill for script in scripts for _ in script.turns[0].wordings]
     assert [skill for skill in skills if taught.count(skill) < THIN] == []
 
@@ -201,9 +203,12 @@ def test_datasets_loads_the_default_set_as_it_is(default_set, tmp_path):
     import datasets
 
     loaded = datasets.Dataset.from_json(str(default_set), cache_dir=str(tmp_path))
-    assert [rows.from_json(record).messages for record in loaded] == [
-        row.messages for row in rows.read_rows(default_set)
-    ]
+    assert [rounded(rows.from_json(record)) for record in loaded] == list(map(rounded, rows.read_rows(default_set)))
+
+
+def rounded(row):
+    """Give a row's messages as text. The library reads an argument of 0.3 as 0.30000000000000004."""
+    return re.sub(r"\d+\.\d+", lambda number: f"{float(number[0]):.12g}", repr(row.messages))
 
 
 PICKS = """
