@@ -53,6 +53,7 @@ def test_a_stated_fact_is_kept_once_with_a_notice(home):
         ("do you remember my address?", []),
         ("my laptop is slow", []),
         ("My printer is jammed", []),
+        ("my point of contact is Bea", ["my point of contact is Bea"]),
         ("my hunch is that Bea has the key", []),
         ("I have two files to merge", []),
         ("I love this song", []),

@@ -12,6 +12,7 @@ from dma_core.files import Reader
 from dma_core.testing import ScriptedModel
 from dma_tools_docs.documents import store, updating
 from dma_tools_docs.documents.dating import day_of
+from dma_tools_docs.documents.questions import question_of
 from dma_tools_docs.documents.sentences import passages
 
 LEASE = "Tenancy agreement\nThe monthly rent is £815. The deposit is £940.\nNo animals may be kept."
@@ -333,3 +334,8 @@ def test_every_line_that_a_report_marks_is_quoted(papers, question, path):
     marked = ["Iron 4 umol/L (10-30) LOW", "Urea 9.9 mmol/L (2.5-7.8) H", "Urate 510 umol/L: above the usual range"]
     papers.write("Documents/lab.txt", "\n".join(["Lab report", "Sodium 140 mmol/L", *marked, "Smear: not abnormal"]))
     assert ask(papers, question, path=path).text.splitlines()[1:] == marked
+
+
+@pytest.mark.parametrize("question", ["do I get any days off?", "who do I ring if anything is wrong?"])
+def test_other_questions_ask_for_no_marked_lines(question):
+    assert not question_of(question, date.today()).asks_for_flags

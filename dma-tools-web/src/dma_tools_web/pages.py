@@ -21,15 +21,13 @@ _TITLE_LENGTH = 80
 _START_OF_MARKUP = 4096
 _START_WITH_META = 8192
 _MEDIA = ("image/", "audio/", "video/")
+_WORDS_OF_A_QUESTION = 3
 _FIRST_ERROR_STATUS = 400
 _GONE_STATUSES = (404, 410)
 
 
 def read_url(args: ReadUrl, context: Context) -> Plan:
-    with_words = re.fullmatch(
-        r"\s*(\S+\.\S*[^\s,:])[,:]?(?:\s+\S+){3,}\s*", args.url
-    )  # A model copied on past its end.
-    url = address = (with_words[1] if with_words else args.url).strip().strip("<>\"'")
+    url = address = _address_in(args.url)
     if "://" not in url:
         is_local_or_numeric = re.match(r"localhost|[0-9.]+(:|/|$)", url)
         url = f"http://{url}" if is_local_or_numeric else f"https://{url}"
@@ -50,6 +48,13 @@ def read_url(args: ReadUrl, context: Context) -> Plan:
         return Result.found(f"{heading}:\n{text}" + (f"\n[{left_out}]" if left_out else ""))
 
     return Plan(f"Request {url}", finish, url=url)
+
+
+def _address_in(text: str) -> str:
+    """Give an address without its quotes, and without a question that a model copied after it."""
+    first, *after = text.split() or [""]
+    address = first.rstrip(",:") if "." in first and len(after) >= _WORDS_OF_A_QUESTION else text
+    return address.strip().strip("<>\"'")
 
 
 def main_text(page: Page) -> tuple[str, str, str]:

@@ -51,7 +51,7 @@ def place_in_list(call: Call, request: Request, context: Context) -> Amend | Non
 
 
 def no_such_list(call: Call, request: Request, context: Context) -> Choose | None:
-    """Offer the nearest files or a new one, where you speak of a list as existing and none fits."""
+    """Offer the nearest files or a new one, where you speak of a list that is not there, or of a file elsewhere."""
     path = context.path(call.args["path"])
     if path.exists() or path == context.settings.working_memory:
         return None
