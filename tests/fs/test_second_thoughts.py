@@ -36,3 +36,10 @@ def test_a_second_file_of_one_name_is_not_made_unasked(home, line, path, asks):
     home.write("Money/fares.txt", "bus 2\n")
     done = home.agent(Call("write_file", {"path": path, "content": "tram 3"})).ask(line)
     assert ("~/Money/fares.txt" in done.answer, any(home.path.glob("*fares*"))) == (asks, not asks)
+
+
+def test_taking_back_the_last_request_undoes_it(home):
+    agent = home.agent(Call("make_folder", {"path": "Boat"}), "", Call("undo"))
+    agent.ask("make a folder Boat")
+    agent.ask("oops no, scratch that", approve=True)
+    assert not (home.path / "Boat").exists()
