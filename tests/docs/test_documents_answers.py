@@ -339,3 +339,9 @@ def test_every_line_that_a_report_marks_is_quoted(papers, question, path):
 @pytest.mark.parametrize("question", ["do I get any days off?", "who do I ring if anything is wrong?"])
 def test_other_questions_ask_for_no_marked_lines(question):
     assert not question_of(question, date.today()).asks_for_flags
+
+
+def test_a_report_is_quoted_where_the_model_would_count_its_abnormal_rows(papers):
+    papers.write("Documents/lab.txt", "Lab report\nSodium 140 mmol/L\nIron 4 umol/L (10-30) LOW")
+    call = Call("query_table", {"path": "lab report", "op": "count", "where": "abnormal"})
+    assert papers.agent(call).ask("did anything come back abnormal on my lab report").answer.endswith("LOW")

@@ -43,3 +43,9 @@ def test_taking_back_the_last_request_undoes_it(home):
     agent.ask("make a folder Boat")
     agent.ask("oops no, scratch that", approve=True)
     assert not (home.path / "Boat").exists()
+
+
+def test_forget_it_after_an_order_erases_no_memory(home):
+    home.call("remember", fact="a.txt has my tax figures")
+    home.agent(Call("forget", {"query": "a.txt"})).ask("delete a.txt. No, forget it", approve=True)
+    assert "tax figures" in home.call("grep_memories", pattern="tax").text

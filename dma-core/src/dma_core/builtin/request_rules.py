@@ -7,7 +7,7 @@ from dma_core.calls.request import Request
 from dma_core.calls.spec import ToolSpec, stems_of
 from dma_core.calls.verdicts import Amend, Refuse
 from dma_core.language.other_languages import says
-from dma_core.language.stances import refusals, stance_by_patterns, stance_of, unserved_action
+from dma_core.language.stances import is_taken_back, refusals, stance_by_patterns, stance_of, unserved_action
 from dma_core.language.statements import asks_about_own_affairs
 from dma_core.language.wants import Stance
 from dma_core.plugins.context import Context
@@ -31,6 +31,8 @@ def nothing_was_ordered(call: Call, request: Request, context: Context) -> Refus
     tool = context.workspace.plugins.tools[call.tool]
     if tool.effect_of(call) not in _MAY_ACT:
         return None
+    if tool.effect is Effect.FORGET and is_taken_back(request.text) and not request.facts:
+        return Refuse(_WHY_NOT[Stance.REFUSAL])  # Its "forget it" is about the order, and not about memory.
     calls_off = bool(request.language.pattern("tool_that_calls_off").match(tool.name))
     if calls_off and (request.mentions("no_more_reminding") or says(request.text, "no_more_reminding")):
         return None

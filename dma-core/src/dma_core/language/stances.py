@@ -57,15 +57,16 @@ def stance_of(request: str) -> Stance:
     if other_language_of(request):
         return stance_by_patterns(request)
     text = _readable(request)
-    if _is_taken_back(text):
+    if is_taken_back(request):
         return Stance.REFUSAL
     if ENGLISH.pattern("advice_of_another").match(text) and not _commands(text):
         return Stance.REMARK
     return weighed_stance(request, _weights())
 
 
-def _is_taken_back(text: str) -> bool:
+def is_taken_back(request: str) -> bool:
     """Say whether a request withdraws its own order. With no order before them, such words ask for an undo."""
+    text = _readable(request)
     found = ENGLISH.pattern("taking_it_back").search(text)
     return bool(found and _commands(text[: found.start() + 1]) and not _commands(found["after"] or ""))
 

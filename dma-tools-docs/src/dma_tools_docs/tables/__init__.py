@@ -49,6 +49,8 @@ def query_as_asked(call: Call, request: Request, context: Context) -> Amend | Ch
     from dma_tools_docs.tables.questions import Question, read_question
 
     question = read_question(request.text, request.earlier)
+    if not question and request.mentions("asks_for_flag") and not request.mentions("surely_a_table"):
+        return Amend(Call("search_documents", {"question": request.text}))  # A report marks such lines in its own way.
     where = call.args.get("where", "")
     if not question and not ((where and request.was_typed(where)) or request.mentions("beside_tables")):
         question = Question(call.args["op"], request.text, "", request.text)
