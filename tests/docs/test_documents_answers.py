@@ -344,4 +344,4 @@ def test_other_questions_ask_for_no_marked_lines(question):
 def test_a_report_is_quoted_where_the_model_would_count_its_abnormal_rows(papers):
     papers.write("Documents/lab.txt", "Lab report\nSodium 140 mmol/L\nIron 4 umol/L (10-30) LOW")
     call = Call("query_table", {"path": "lab report", "op": "count", "where": "abnormal"})
-    assert papers.agent(call).ask("did anything come back abnormal on my lab report").answer.endswith("LOW")
+    assert papers.agent(call).ask("was anything flagged in my lab report?").answer.endswith("LOW")
