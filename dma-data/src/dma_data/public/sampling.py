@@ -13,7 +13,7 @@ from dma_data.validation import overlaps, shingles
 
 # Home Assistant's slots are values and not the words that were said, which is right only for other languages.
 _LANGUAGES = {"clinc150": ["en"], "hwu64": ["en"], "home-assistant": ["de", "es", "fr", "it", "pt", "pt-br"]}
-_MOST_ROWS = {"refusal": 550, "chat": 250, "web": 350, "other languages": 350, "other tools": 900}
+_MOST_ROWS = {"refusal": 1100, "chat": 330, "web": 550, "other languages": 350, "other tools": 1150}
 
 
 def public_rows(
