@@ -48,6 +48,8 @@ def query_as_asked(call: Call, request: Request, context: Context) -> Amend | Ch
     """Take a table's rows and the figure from your words, where the model's query picks others or needs no table."""
     from dma_tools_docs.tables.questions import Question, read_question
 
+    if request.mentions("working_on_with_a_figure"):
+        return None
     question = read_question(request.text, request.earlier)
     if not question and request.mentions("asks_for_flag") and not request.mentions("surely_a_table"):
         return Amend(Call("search_documents", {"question": request.text}))  # A report marks such lines in its own way.
