@@ -20,7 +20,7 @@ from dma_core.plugins.loading import load_plugins
 MEMBERS = {
     "Agent": "run ask model session",
     "Context": "options path locate show open may_read is_foreign addresses memory described candidates namesakes "
-    "not_found named_in meant_by evidence secrets is_secret_variable last_change undo "
+    "all_described not_found named_in meant_by evidence secrets is_secret_variable last_change undo "
     "database meaning caveat is_secret_text take_piped last_result writer is_answered",
     "Database": "rows run write erase",
     "Folders": "current",

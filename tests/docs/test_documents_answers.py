@@ -345,3 +345,34 @@ def test_a_report_is_quoted_where_the_model_would_count_its_abnormal_rows(papers
     papers.write("Documents/lab.txt", "Lab report\nSodium 140 mmol/L\nIron 4 umol/L (10-30) LOW")
     call = Call("query_table", {"path": "lab report", "op": "count", "where": "abnormal"})
     assert papers.agent(call).ask("was anything flagged in my lab report?").answer.endswith("LOW")
+
+
+@pytest.mark.parametrize(("follow_up", "amount"), [("and the one before that?", 58), ("what about May?", 41)])
+def test_a_follow_up_takes_another_of_a_series_though_the_model_repeats_its_question(papers, follow_up, amount):
+    call = Call("search_documents", {"question": "what is the amount to pay on the latest electricity bill"})
+    agent = papers.agent(call)
+    assert agent.ask(call.args["question"]).answer.endswith("£74")
+    agent.model.replies = [call]
+    assert agent.ask(follow_up).answer.endswith(f"£{amount}")
+
+
+def test_a_story_before_a_question_counts_only_with_the_words_that_a_paper_has(papers):
+    story = "Some clown flooded our {} yesterday, unbelievable mess everywhere. What pressure does it need?"
+    assert ask(papers, story.format("boiler")).text.endswith("1.5 bar.")
+    assert ask(papers, story.format("tyre")).cause == "missing"
+
+
+def test_a_plural_takes_a_whole_series_by_what_its_files_say(papers):
+    papers.call("move", source="my electricity bills", target="Power", approve=True)
+    assert sorted(path.name for path in (papers.path / "Power").iterdir()) == ["x.txt", "y.txt", "z.txt"]
+    assert papers.approvals
+
+
+def test_a_folder_is_described_by_what_it_holds(papers):
+    assert papers.call("list_folder", path="the folder with the boiler manual").text.startswith("~/Documents has")
+
+
+@pytest.mark.model
+def test_a_paper_on_a_rival_subject_is_only_suggested(papers, by_meaning):
+    assert by_meaning.context().described("the latest power bill").name == "y.txt"
+    assert by_meaning.context().described("the latest water bill") is None

@@ -178,3 +178,16 @@ def test_recall_has_tables_among_its_sources(home):
     assert result.foreign
     assert "240" not in home.call("recall", query="how much is the host?").text
     assert "£" not in home.call("recall", query="how much did I spend on sailing?").text
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "if my runs come to over 900 km, tell me",
+        "km of my runs divided by 7 please",
+        "all that plodding around, what does it come to altogether?",
+    ],
+)
+def test_a_query_that_fits_its_table_stands_where_the_requests_other_words_pick_no_rows(home, request_):
+    call = Call("query_table", {"path": "runs", "op": "sum", "column": "km"})
+    assert home.agent(call).ask(request_).answer == query(home, "runs.csv", column="km").text

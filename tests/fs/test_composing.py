@@ -288,3 +288,13 @@ def test_a_summary_that_repeats_its_task_is_written_again(home):
     home.write("notes.txt", "The hall is booked for June.")
     replies = ["I missed it.", "The hall is booked."]
     assert shown(home, replies, "summary", "I missed it, so what is the gist?", source="notes.txt").text == replies[1]
+
+
+def test_a_summary_that_takes_nothing_from_the_text_is_written_again(home):
+    home.write("minutes.txt", "Minutes\nThe roof gets new tiles. Dues rise in spring. Ola was elected chair.")
+    replies = ["The minutes are not provided.", "Ola is chair, dues rise, and the roof gets tiles."]
+    assert shown(home, replies, "summary", "sum up, I was away", source="minutes.txt").text.startswith("Ola is chair")
+
+
+def test_a_subject_line_alone_is_no_draft(home):
+    assert shown(home, ["Subject: Order", "Yes, gladly."], "draft", "say yes to the order").text == "Yes, gladly."

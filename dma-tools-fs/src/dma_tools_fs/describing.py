@@ -21,9 +21,10 @@ from dma_tools_fs.kinds import (
 )
 from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.narrowing import NoneFit, narrowed, of_naming, some
+from dma_tools_fs.numerals import as_number
 from dma_tools_fs.selections import MOST_CHOICES, Selection, loose_files, may_be_several, place_of
 from dma_tools_fs.walking import files_under
-from dma_tools_fs.wording import Wording, folder_called
+from dma_tools_fs.wording import Wording, folder_called, folder_with
 
 SECONDS = 5
 
@@ -48,11 +49,13 @@ def described(wording: Wording, text: str, context: Context, looking: bool) -> S
         return Selection(paths, is_group=True, guessed=True)
     if is_plural(name) and not is_kind:
         _require_an_age(wording, context)
-        if paths := _in_its_folder(wording, context) or _of_one_series(wording, context):
+        if paths := _as_many_as_said(wording, context) or _of_its_subject(wording, context):
             return Selection(paths, is_group=True, guessed=True)
     winner = None if only_by_names else _winner(wording, text, context)
     if winner:
         return winner
+    if not is_kind and (of_its_type := _all_of_its_type(wording, context)):
+        return of_its_type
     if wording.naming and not wording.place:
         raise NoneFit(f'none of your {name} fits "{wording.naming}"')
     if is_kind and wording.place:
@@ -67,15 +70,49 @@ def _is_one_of_several(winner: Path, wording: Wording, context: Context) -> bool
     if not is_plural(wording.name) or words(wording.name)[-1] in words(winner.stem):
         return False
     with contextlib.suppress(DmaError):
-        paths = of_its_kind(wording, context) or _in_its_folder(wording, context) or _of_one_series(wording, context)
+        paths = of_its_kind(wording, context) or _of_its_subject(wording, context)
         return winner in paths and len(paths) > 1
     return False
+
+
+def _of_its_subject(wording: Wording, context: Context) -> list[Path]:
+    """Give the files for a plural that their own names do not spell out: by their folder, numbering or contents."""
+    paths = _in_its_folder(wording, context) or _of_one_series(wording, context)
+    if paths or context.namesakes(wording.name):
+        return paths
+    place = context.path(wording.place or "~")
+    return sorted(path for path in context.all_described(wording.name) if path.is_relative_to(place))
+
+
+def _as_many_as_said(wording: Wording, context: Context) -> list[Path]:
+    """For "the two old installers", give those that fit, or else all of the type, if there are just that many."""
+    found = FILE_WORDS.pattern("counted_files").fullmatch(wording.name)
+    if not found:
+        return []
+    rest = attrs.evolve(wording, name=found["rest"])
+    paths = of_its_kind(rest, context) or _of_its_subject(rest, context)
+    if not paths and wording.place:
+        paths = of_its_kind(attrs.evolve(wording, name=subject_and_type(rest.name)[1]), context)
+    return paths if len(paths) == as_number(found["count"] or "2") else []
+
+
+def _all_of_its_type(wording: Wording, context: Context) -> Selection | None:
+    """For "the party photos in Downloads", give all photos there. Their names, such as IMG_7.jpg, seldom say more."""
+    subject, kind = subject_and_type(wording.name)
+    is_counted = FILE_WORDS.pattern("counted_files").fullmatch(wording.name)
+    if not (wording.place and subject and is_plural(wording.name)) or is_counted or is_any_file(kind):
+        return None
+    paths = of_its_kind(attrs.evolve(wording, name=kind), context)
+    if not paths or of_kind(paths, "photos, videos, songs") != paths:
+        return None
+    doubt = f'No name in {place_of(wording, context)} says "{subject}".'
+    return Selection(paths, is_group=True, guessed=True, doubt=doubt)
 
 
 def _in_its_folder(wording: Wording, context: Context) -> list[Path]:
     """For "the wedding photos", give the photos in the one folder that is called Wedding."""
     subject, kind = subject_and_type(wording.name)
-    folder = folder_called(subject, context) if subject else None
+    folder = (folder_called(subject, context) or folder_with(subject, context)) if subject else None
     if not folder or not folder.is_relative_to(context.path(wording.place or "~")):
         return []
     return of_kind(loose_files(folder), kind)

@@ -18,12 +18,13 @@ from dma_tools_fs.plain_files import confirmed, editable_bytes, style_of, text_t
 from dma_tools_fs.receipts import preview
 from dma_tools_fs.replacing import replaced, replacement_text
 from dma_tools_fs.structure import check_structure, is_structured
+from dma_tools_fs.table_rows import as_row, is_table
 from dma_tools_fs.writing import as_summary, difference_of
 
 
 def append_file(args: AppendFile, context: Context) -> Plan | Result:
     named = file_meant(args.path, context, adding=args.content)
-    path = named or _described(args.path, context) or context.path(args.path)
+    path = named or described_file(args.path, context) or context.path(args.path)
     if not args.content.strip():
         raise DmaError("There is nothing to add. Say what the line should be.")
     if not path.exists() and is_description(args.path):
@@ -40,7 +41,7 @@ def append_file(args: AppendFile, context: Context) -> Plan | Result:
 
 def edit_file(args: EditFile, context: Context) -> Plan | Result:
     named = file_meant(args.path, context, holding=args.old)
-    path = named or _described(args.path, context)
+    path = named or described_file(args.path, context)
     if path is None:
         raise context.not_found(args.path)
     if not (args.old or args.action):
@@ -79,6 +80,8 @@ def _marked(outcome: Plan | Result, path: Path, context: Context, *, guessed: bo
 
 def _append_text(path: Path, args: AppendFile, context: Context) -> Plan:
     style, text = style_of(path, context), args.content.removeprefix("\n").removesuffix("\n")
+    if is_table(path) and path.exists():
+        text = as_row(text, path, text_to_edit(path, context), context.now.date())
     data = style.encode(f"{text}\n" if style.ends_line else f"\n{text}\n", path)
     if is_structured(path):
         old = text_to_edit(path, context) if path.exists() else ""
@@ -123,8 +126,12 @@ def _replace_text(path: Path, args: EditFile, context: Context) -> Plan:
     )
 
 
-def _described(text: str, context: Context) -> Path | None:
-    return None if context.path(text).suffix else context.described(text)
+def described_file(text: str, context: Context) -> Path | None:
+    """Give the file that words mean. A whole name must be that file's, as in "the shop's settings.ini"."""
+    if not context.path(text).suffix:
+        return context.described(text)
+    winner = context.described(text) if " " in text.strip() else None
+    return winner if winner and winner.name.casefold() in text.casefold() else None
 
 
 def _as_detail(added: list[str]) -> str:

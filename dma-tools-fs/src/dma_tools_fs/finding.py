@@ -17,8 +17,9 @@ from dma_tools_fs.arguments import FindFiles
 from dma_tools_fs.contents import lines_with
 from dma_tools_fs.duplicates import duplicates, means_duplicates
 from dma_tools_fs.kinds import is_any_file, is_plural, means_unfinished, of_kind
+from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.listing import listing_of, room_for, within_room
-from dma_tools_fs.narrowing import NoneFit, age_text, narrowed, of_age, with_a_count
+from dma_tools_fs.narrowing import NoneFit, age_text, in_bytes, narrowed, of_age, with_a_count
 from dma_tools_fs.spelling import is_file_name, is_glob
 from dma_tools_fs.walking import files_under
 from dma_tools_fs.wording import Wording, read_wording
@@ -63,12 +64,13 @@ def find_files(args: FindFiles, context: Context) -> Result:
         )
     if remembered:
         return Result.nothing(f"No file matches {name} {where}.{cut}\nIn memory:\n{remembered}")
-    inside = _inside(name, folder if place else context.home, context) if query.words else None
+    near = [] if place or days or query.glob else context.candidates(name)[:5]
+    inside = _inside(name, folder if place else context.home, context, or_a_word=not near) if query.words else None
     if inside:
         return attrs.evolve(inside, text=f"No file has that name {where}, but {inside.text}{cut}")
     if place and not (days or query.glob or cut) and (described := _described_in(folder, name, context)):
         return Result.shown(f"1 match {where}:\n{context.show(described)}", listed=[described])
-    if near := [] if place or days or query.glob else context.candidates(name)[:5]:
+    if near:
         return Result.shown("\n".join(["No file has that name. The nearest:", *map(context.show, near)]), listed=near)
     return Result.nothing(f"No file matches {name} {where}.{cut}")
 
@@ -161,9 +163,9 @@ def _duplicates(folder: Path, context: Context) -> Result:
 
 
 def _large(query: Query, folder: Path, larger: str, days: int, context: Context) -> Result:
-    if not (size := re.fullmatch(r"\W*(\d{1,12}(?:\.\d+)?) ?([kmgt]?)[a-z]*", larger.lower())):
+    if not (size := FILE_WORDS.pattern("a_size").fullmatch(larger.strip())):
         raise DmaError(f"{larger[:40]} is not a size. Give one like 500 MB.")
-    least, sizes = float(size[1]) * 1000 ** " kmgt".index(size[2] or " "), {}
+    least, sizes = in_bytes(size["amount"], size["unit"] or "b"), {}
     files, complete = files_under(folder, SECONDS, hidden=not context.settings.rehearsal)
     for file in files:
         with contextlib.suppress(OSError):
@@ -181,9 +183,9 @@ def _large(query: Query, folder: Path, larger: str, days: int, context: Context)
     )
 
 
-def _inside(name: str, top: Path, context: Context) -> Result | None:
-    """Look for a name in the files' text: all of it, or else its longest word."""
-    texts = dict.fromkeys([name, max(name.split(), key=len)])
+def _inside(name: str, top: Path, context: Context, *, or_a_word: bool) -> Result | None:
+    """Look for a name in the files' text: all of it, or else perhaps its longest word."""
+    texts = dict.fromkeys([name, max(name.split(), key=len) if or_a_word else name])
     return next((found for text in texts if (found := lines_with(text, top, context, 2)[0])), None)
 
 

@@ -157,16 +157,16 @@ def _comparable(name: str) -> str:
 def _of_size(paths: list[Path], phrase: str) -> list[Path]:
     sizes = {path: path.lstat().st_size for path in filter(os.path.isfile, paths)}
     if between := FILE_WORDS.pattern("size_between").search(phrase):
-        least = _bytes(between["least"], between["least_unit"] or between["most_unit"])
-        most = _bytes(between["most"], between["most_unit"])
+        least = in_bytes(between["least"], between["least_unit"] or between["most_unit"])
+        most = in_bytes(between["most"], between["most_unit"])
         sizes = {path: size for path, size in sizes.items() if least <= size <= most}
     for found in ENGLISH.pattern("file_size").finditer(phrase):
-        limit = _bytes(found["amount"], found["unit"] or "b")
+        limit = in_bytes(found["amount"], found["unit"] or "b")
         sizes = {path: size for path, size in sizes.items() if (size > limit if found["above"] else size < limit)}
     return list(sizes)
 
 
-def _bytes(amount: str, unit: str) -> float:
+def in_bytes(amount: str, unit: str) -> float:
     number = float(amount if amount[0].isdigit() else ENGLISH.table("numbers").get(amount.casefold(), 1))
     return number * 1000.0 ** "bkmgt".index(unit[0].casefold())
 

@@ -1,6 +1,7 @@
 """copy, move and trash."""
 
 import os
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -8,16 +9,18 @@ import attrs
 
 from dma_core import Ambiguous, Context, DmaError, NotFound, Plan, Result
 from dma_core.files import Change, Copy, Move, Trash
-from dma_core.text import counted
+from dma_core.text import ENGLISH, counted
 from dma_tools_fs.arguments import CopyFiles, MoveFiles, TrashFiles
 from dma_tools_fs.dating import own_date
 from dma_tools_fs.duplicates import duplicates
 from dma_tools_fs.kinds import of_kind
-from dma_tools_fs.placing import destinations, new_names, renames_each, subfolder
+from dma_tools_fs.language import FILE_WORDS
+from dma_tools_fs.placing import destinations, folder_named, name_for_a_copy, new_names, renames_each, subfolder
 from dma_tools_fs.receipts import named, observed, preview, telling_what_stays
 from dma_tools_fs.selecting import select_to_change
 from dma_tools_fs.selections import MOST_CHOICES
 from dma_tools_fs.spelling import is_glob, last_name
+from dma_tools_fs.whereabouts import describes_a_folder
 
 
 def copy(args: CopyFiles, context: Context) -> Plan:
@@ -36,11 +39,15 @@ def copy(args: CopyFiles, context: Context) -> Plan:
 def move(args: MoveFiles, context: Context) -> Plan:
     if args.by:
         return _sort(args, args.by, context)
+    if _is_word_for(ENGLISH.pattern("the_trash"), args.target, context) and not args.target.strip().endswith("/"):
+        return attrs.evolve(trash(TrashFiles(args.source, args.days), context), guessed=True)
     return _copy_or_move(Move, args.source, args.target, args.days, context)
 
 
 def trash(args: TrashFiles, context: Context) -> Plan:
     selection = select_to_change(args.path, context, args.days)
+    if selection.doubt:
+        raise NotFound(f"Nothing was changed. {selection.doubt} Name the files, or leave those words out.")
     paths = selection.paths
     receipt = f"Moved {named(paths, context)} to the trash."
     plan = Plan(
@@ -61,9 +68,23 @@ def _copy_or_move(kind: type[Copy | Move], source: str, target: str, days: int, 
     # Of the patterns, only the change of one ending for another is plain to foresee.
     swaps_an_ending = last_name(target).startswith("*.") and len({old.suffix.casefold() for old in pairs}) == 1
     is_unforeseen = selection.guessed or (bool(pairs) and not swaps_an_ending)
+    if kind is Copy and _is_word_for(FILE_WORDS.pattern("just_a_copy"), target, context):
+        pairs = {path: path for path in selection.paths}
     pairs = pairs or destinations(selection.paths, target, context, as_group=selection.is_group)
+    if describes_a_folder(target, context):
+        is_unforeseen = True
+    if kind is Copy:
+        pairs = {old: name_for_a_copy(old) if new == old else new for old, new in pairs.items()}
     plan = attrs.evolve(_transfer(kind, pairs, context), guessed=kind is Move and is_unforeseen)
+    if selection.doubt:
+        plan = attrs.evolve(plan, warning=f"{selection.doubt} These are all of that type.")
     return telling_what_stays(plan, selection.unfinished, context, selection.secrets)
+
+
+def _is_word_for(thing: re.Pattern[str], target: str, context: Context) -> bool:
+    """Say whether a target is just a word such as "trash", and no folder of the user's has that name."""
+    is_word = bool(thing.fullmatch(target.strip()))
+    return is_word and not os.path.lexists(context.path(target)) and not folder_named(target, context)
 
 
 def _sort(args: MoveFiles, by: str, context: Context) -> Plan:

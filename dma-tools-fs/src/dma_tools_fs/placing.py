@@ -1,5 +1,6 @@
 """Where the files of a move or a copy go."""
 
+import itertools
 import os
 from collections import Counter
 from pathlib import Path
@@ -9,6 +10,7 @@ from dma_core.files import Query
 from dma_tools_fs.dating import date_of
 from dma_tools_fs.renaming import by_pattern, by_phrase, is_pattern, is_phrase, own_ending
 from dma_tools_fs.spelling import has_ending, is_bare, is_bare_target, last_name
+from dma_tools_fs.whereabouts import described_folder, describes_a_folder
 from dma_tools_fs.wording import parted
 
 _TYPES = ("Images", "Videos", "Audio", "Documents", "Spreadsheets", "Presentations", "Archives", "Installers", "Ebooks")
@@ -24,6 +26,14 @@ def subfolder(file: Path, by: str, context: Context) -> str:
 def renamed(source: Path, name: str) -> Path:
     """Give a file's place under a new name: beside the old one, and with its ending."""
     return source.with_name(name if has_ending(name) else name + own_ending(source))
+
+
+def name_for_a_copy(source: Path) -> Path:
+    """Give a free name beside a file, such as "plan (copy).txt"."""
+    ending = own_ending(source)
+    marks = itertools.chain(["copy"], (f"copy {number}" for number in itertools.count(2)))
+    names = (source.with_name(f"{source.name.removesuffix(ending)} ({mark}){ending}") for mark in marks)
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def folder_named(text: str, context: Context) -> Path | None:
@@ -65,6 +75,9 @@ def new_names(sources: list[Path], source: str, target: str, context: Context) -
 
 def destinations(sources: list[Path], text: str, context: Context, *, as_group: bool) -> dict[Path, Path]:
     """Give each source's new place. A bare word is a folder if there is one of that name, and else a new name."""
+    if describes_a_folder(text, context):
+        folder = described_folder(text, sources, context)
+        return {old: folder / old.name for old in sources}
     target, first, name, bare = context.path(text), sources[0], last_name(text), is_bare_target(text)
     if name != "*" and target == first and name != first.name:  # Only the letter case changes.
         return {first: first.with_name(name)}

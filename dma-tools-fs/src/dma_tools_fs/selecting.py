@@ -53,9 +53,8 @@ def select(text: str, context: Context, days: int = 0, *, loose: bool = False, l
         is_group = bool(wording.extreme) and len(paths) > 1
         if not is_group and len(paths) > 1:
             return Selection([_just_named(text, paths, context)], guessed=True)
-    return Selection(
-        paths, is_group, start.guessed or wording.narrows, [] if wording.size or wording.extreme else unfinished
-    )
+    left_out = [] if wording.size or wording.extreme else unfinished
+    return Selection(paths, is_group, start.guessed or wording.narrows, left_out, doubt=start.doubt)
 
 
 def select_to_change(text: str, context: Context, days: int = 0, *, loose: bool = False) -> Selection:
@@ -79,6 +78,9 @@ def select_to_read(text: str, context: Context) -> Selection:
         return select(text if with_a_count(wording) == wording else str(with_a_count(wording)), context, looking=True)
     except NotFound as error:
         if isinstance(error, NoneFit) or is_glob(text) or wording.narrows:
+            raise
+    except Ambiguous:
+        if wording.narrows or wording.place or is_plural(wording.name) or is_type(wording.name):
             raise
     return Selection([context.locate(text)], guessed=True)
 
@@ -152,6 +154,9 @@ def _named(wording: Wording, text: str, context: Context) -> Selection | None:
         return Selection(same, guessed=was_tidied)
     if wording.extreme and same:
         return Selection(same, is_group=True)
+    placed = context.described(text) if is_file_name(wording.name) and " " in wording.name and not same else None
+    if placed and placed.name.casefold() in text.casefold():
+        return Selection([placed], guessed=True)
     if same or is_file_name(wording.name):
         raise context.not_found(text, same or context.candidates(wording.path))
     return None

@@ -32,6 +32,8 @@ class Selection:
     """The unfinished downloads that were left out."""
     secrets: list[Path] = attrs.Factory(list)
     """The secrets that were left out."""
+    doubt: str = ""
+    """Says that some words fit no file, so that all of a type were taken. The trash takes no such selection."""
 
     @property
     def folder(self) -> Path | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from dma_core import Context
-from dma_core.text import ENGLISH, words
+from dma_core.text import ENGLISH, stems, words
 from dma_tools_fs.kinds import bare_kind, is_any_file, is_plural, is_type, items_of, of_kind
 from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.spelling import is_file_name, is_glob
@@ -213,6 +213,13 @@ def folder_called(text: str, context: Context) -> Path | None:
     spoken = ENGLISH.pattern("spoken_folder").fullmatch(text)
     folders = [path for path in very_named(spoken[1], context) if path.is_dir()] if spoken and "/" not in text else []
     return folders[0] if len(folders) == 1 else None
+
+
+def folder_with(subject: str, context: Context) -> Path | None:
+    """Give the only folder whose name has all of these words, as "Lisbon in May" has "Lisbon"."""
+    wanted = set(stems(subject))
+    folders = [path for path in context.candidates(subject) if wanted <= set(stems(path.name)) and path.is_dir()]
+    return folders[0] if wanted and len(folders) == 1 else None
 
 
 def _is_folder(text: str, context: Context) -> bool:

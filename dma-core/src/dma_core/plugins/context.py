@@ -146,6 +146,10 @@ class Context:
         """Give the clear winner among the files that plugins offer for a description. Show a change to it first."""
         return self._locator.described(text)
 
+    def all_described(self, text: str) -> list[Path]:
+        """Give all files that plugins are sure fit a description, such as each of "my gas bills"."""
+        return self._locator.all_described(text)
+
     def candidates(self, text: str) -> list[Path]:
         """Give existing paths that a name or description could mean, best first."""
         return self._locator.candidates(text)

@@ -15,7 +15,7 @@ from dma_core.files import Query, search
 from dma_core.files.naming import named_files
 from dma_core.files.paths import interpret, shown
 from dma_core.language.pack import ENGLISH
-from dma_core.language.words import stop_words, words
+from dma_core.language.words import stems, stop_words, words
 from dma_core.plugins.offers import FileMatch
 from dma_core.plugins.workspace import Workspace
 
@@ -62,7 +62,7 @@ class Locator:
         found = _only(self.namesakes(text))
         if not (found or _has_ending(path)):  # A whole file name is no description: a similar file may be another one.
             found = self._only_candidate(text) or _only(self.named_in("", text, True))
-        found = found or self._ending_a_phrase(text)
+        found = found or self._in_the_folder_said(text) or self._ending_a_phrase(text)
         if not found:
             raise self.not_found(text)
         return found
@@ -85,8 +85,11 @@ class Locator:
         return found
 
     def described(self, text: str) -> Path | None:
-        winner = _only(self._best_offered(text))
-        return winner if winner and not self._offered(self._description(text))[winner].doubtful else None
+        by_its_place = self._in_the_folder_said(text) or self._folder_holding(text)
+        return by_its_place or (_only(self._best_offered(text)) and _only(self.all_described(text)))
+
+    def all_described(self, text: str) -> list[Path]:
+        return [path for path in self._best_offered(text) if not self._offered(self._description(text))[path].doubtful]
 
     def candidates(self, text: str) -> list[Path]:
         return list(dict.fromkeys([*self._best_offered(text), *self._by_name(text)]))
@@ -166,6 +169,23 @@ class Locator:
 
     def _named_in(self, said: str, text: str, loosely: bool) -> list[Path]:
         return self._visible(named_files(text, said, self._home, loosely=loosely))
+
+    def _in_the_folder_said(self, text: str) -> Path | None:
+        """For "the blog's config.toml", give the one file of that name whose folders have the other words."""
+        *lead, name = text.split() or [""]
+        if not lead or "/" in text or not _has_ending(Path(name)):
+            return None
+        wanted = set(stems(" ".join(lead))) - set(stems(" ".join(ENGLISH.words("words_for_a_folder"))))
+        same = [path for path in self.namesakes(name) if wanted <= set(stems(self._shown(path.parent)))]
+        return _only(same) if wanted else None
+
+    def _folder_holding(self, text: str) -> Path | None:
+        """For "the folder with my payslips", give the one folder that all such files are in."""
+        found = ENGLISH.pattern("folder_by_its_files").fullmatch(text.strip())
+        if not found:
+            return None
+        files = self._best_offered(found["files"]) or self._by_name(found["files"])
+        return _only({path if path.is_dir() else path.parent for path in files})
 
     def _ending_a_phrase(self, text: str) -> Path | None:
         """Find the file at the end of a text such as "the letter from the bank scan.pdf"."""

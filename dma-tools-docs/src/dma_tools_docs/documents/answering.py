@@ -16,6 +16,7 @@ from dma_core.files import Reader
 from dma_core.text import ENGLISH, counted, stems, words
 from dma_tools_docs.documents import contents, matching, series, store
 from dma_tools_docs.documents.contents import TABLES
+from dma_tools_docs.documents.dating import timing_of
 from dma_tools_docs.documents.questions import Question, question_of
 from dma_tools_docs.documents.rating import Quote, rated
 from dma_tools_docs.documents.retrieving import (
@@ -45,8 +46,22 @@ _MOST_PARTS = 3
 def in_index(text: str, context: Context, folder: Path | None = None) -> list[Evidence]:
     """Answer from all documents, or from those in a folder."""
     question, coverage = question_of(text, context.now.date()), catch_up(context, text)
+    question = _with_the_time_of_a_follow_up(question, context)
     for caveat in filter(None, (coverage.still_to_do(), coverage.left_out())):
         context.caveat(caveat)
+    found = _best_sentence(question, folder, context)
+    if not found and (plainer := _plainer(question, context)):
+        found = _best_sentence(plainer, folder, context)
+    if not found:
+        return []
+    evidence, path = _evidence(found, context), found[0].lead.file.path
+    if question.asks_for_flags:
+        return _flagged_lines(evidence, question, _read_now([path], context))
+    return _with_every_part(evidence, question, path, context)
+
+
+def _best_sentence(question: Question, folder: Path | None, context: Context) -> list[Quote]:
+    """Give the sentence that answers, with the next likeliest after it, or nothing."""
     index = store.open_index(context)
     within = index.run(lambda db: files_under(db, folder)) if folder else None
     vector = context.meaning.embed(matching.widened(question.text))
@@ -58,12 +73,31 @@ def in_index(text: str, context: Context, folder: Path | None = None) -> list[Ev
     if not quotes or quotes[0].odds < 0:
         return []
     dated = index.run(lambda db: _of_the_right_date(db, question, quotes, pool, context))
-    if not (dated and _may_answer(dated[0].lead.file, question, context)):
-        return []
-    found, path = _evidence(dated, context), dated[0].lead.file.path
-    if question.asks_for_flags:
-        return _flagged_lines(found, question, _read_now([path], context))
-    return _with_every_part(found, question, path, context)
+    return dated if dated and _may_answer(dated[0].lead.file, question, context) else []
+
+
+def _plainer(question: Question, context: Context) -> Question | None:
+    """Give the first of two questions. Or cut a story before a question down to the words that some paper has."""
+    first, *others = ENGLISH.pattern("second_question").split(question.asking)
+    if others:
+        return attrs.evolve(question, asking=first)
+    if not (question.remarks and question.remarks in question.asking):
+        return None
+    terms = store.open_index(context).run(lambda db: matching.terms_of(db, question.remarks))
+    known = " ".join(term.word for term in terms if term.in_text or term.in_name)
+    if not known:
+        return None
+    text = question.asking.replace(question.remarks, f"My {known}.")
+    return attrs.evolve(question, text=text, asking=text)
+
+
+def _with_the_time_of_a_follow_up(question: Question, context: Context) -> Question:
+    """For "and the one from March?", a model may repeat the question before, with the time that stood in that."""
+    follow_up = ENGLISH.pattern("table_follow_up").fullmatch(context.request)
+    timing = timing_of(follow_up[1], context.now.date()) if follow_up else None
+    if not (timing and timing.is_given):
+        return question
+    return attrs.evolve(question, timing=attrs.evolve(timing, rest=question.timing.rest))
 
 
 def _flagged_lines(found: list[Evidence], question: Question, leads: Sequence[Lead]) -> list[Evidence]:

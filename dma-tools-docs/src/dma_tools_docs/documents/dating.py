@@ -17,7 +17,7 @@ class Timing:
 
     rest: str
     order: str = ""
-    """Is "newest", "oldest" or nothing."""
+    """Is "newest", "previous", "oldest" or nothing."""
     first: date | None = None
     last: date | None = None
     month: int = 0
@@ -48,10 +48,10 @@ def timing_of(text: str, today: date) -> Timing:
             first, last, month = named.first, named.last, 0 if bare[0].isdigit() else named.first.month
             text = text.replace(bare[0], " ", 1)
     said = " ".join(word for word in whole if word not in text.split())
-    order = ENGLISH.pattern("one_of_a_series").search(text)
+    order = ENGLISH.pattern("before_the_newest").search(text) or ENGLISH.pattern("one_of_a_series").search(text)
     if order:
         text = text.replace(order[0], " ", 1)
-    return Timing(" ".join(text.split()), (order.lastgroup or "") if order else "", first, last, month, said)
+    return Timing(" ".join(text.split()), (order.lastgroup or "previous") if order else "", first, last, month, said)
 
 
 def day_of(name: str, opening: str, modified: date, locale: str) -> date:

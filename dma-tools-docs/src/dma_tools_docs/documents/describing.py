@@ -11,7 +11,7 @@ import attrs
 
 from dma_core import Context, FileMatch, Meaning
 from dma_core.files import Query
-from dma_core.text import ENGLISH
+from dma_core.text import ENGLISH, stems
 from dma_tools_docs.documents import matching, series, store
 from dma_tools_docs.documents.dating import Timing, timing_of
 from dma_tools_docs.documents.retrieving import Pool, files_under, pool_for, varied, weighed
@@ -38,6 +38,8 @@ _FOR_A_PLACE = {"one": 0, "words": -0.15, "words in name": 0, "crowd": -0.15}
 """Added to the pool's scores, to choose the files that are looked at."""
 _SURE, _LIKELY, _WORTH_LISTING = 0.85, 0.12, 0.08
 """The chances of a clear winner; of the first choice; and of each other, as a share of the best one's."""
+_MORE_LIKELY_THAN_NOT, _FAR_BEHIND = 0.5, 0.1
+"""Where meaning is weighed, a file with that chance also wins clearly, if the next has at most that share of it."""
 
 
 @attrs.frozen
@@ -53,6 +55,10 @@ class Description:
     def plain(self) -> str:
         """A person's name would outweigh all else in a vector, so it counts only as a word."""
         return ENGLISH.pattern("whose").sub("", self.words)
+
+    @property
+    def is_plural(self) -> bool:
+        return bool(ENGLISH.pattern("plural").fullmatch(self.words.rpartition(" ")[2]))
 
     @property
     def widened(self) -> str:
@@ -81,7 +87,7 @@ def files_for(text: str, context: Context) -> list[FileMatch]:
     pool = index.run(lambda db: pool_for(db, description.words, vector, context.meaning, within or None, _GATHERED))
     chances = _chances(description, vector, pool, context)
     groups = index.run(lambda db: _grouped(db, chances, pool, description.timing))
-    return _offers(groups, description.timing, context)
+    return _offers(groups, description, context, by_meaning=bool(vector))
 
 
 def _description(text: str, context: Context) -> Description:
@@ -110,6 +116,8 @@ def _says_what(text: str) -> bool:
 def _by_time_saved(files: Collection[Indexed], timing: Timing) -> list[FileMatch]:
     """Of files that have only their type or folder in common, the newest is the one that was saved last."""
     fitting = sorted((file for file in files if timing.holds(file.modified)), key=lambda file: file.saved)
+    if timing.order == "previous":
+        fitting = fitting[:-1]
     return [FileMatch(file.path, _CLEAR) for file in (fitting[:1] if timing.order == "oldest" else fitting[-1:])]
 
 
@@ -202,15 +210,34 @@ def _has_the_words_of(file: Indexed, best: Indexed, terms: Collection[matching.T
     )
 
 
-def _offers(groups: Sequence[tuple[list[Indexed], float]], timing: Timing, context: Context) -> list[FileMatch]:
+def _offers(
+    groups: Sequence[tuple[list[Indexed], float]], description: Description, context: Context, *, by_meaning: bool
+) -> list[FileMatch]:
+    timing = description.timing
     if not groups or groups[0][1] < _LIKELY:
         return []
     (group, chance), *others = groups
     fitting = series.of_the_time(group, timing, context)
+    rival = max((own for _, own in others), default=0)
+    is_sure = chance >= _SURE or (by_meaning and chance >= _MORE_LIKELY_THAN_NOT and rival <= _FAR_BEHIND * chance)
+    is_sure = is_sure and not _is_on_a_rival_subject(group[0], description)
+    if description.is_plural and fitting and not timing.order and is_sure:
+        return [FileMatch(file.path, _CLEAR) for file in fitting]
     is_one = len(fitting) == 1 or bool(fitting and (timing.order or timing.month))
-    if is_one and chance >= _SURE:
+    if is_one and is_sure:
         return [FileMatch(fitting[0].path, _CLEAR)]
     rivals = [files[0] for files, own in others if own >= _WORTH_LISTING * chance]
     first = fitting[:1] if is_one else fitting or series.in_order(group, Timing(""), context)
     listed = [*first[: _MOST_CHOICES - len(rivals[:2])], *rivals][:_MOST_CHOICES]
     return [FileMatch(file.path, _TIED - place / 1000, doubtful=True) for place, file in enumerate(listed)]
+
+
+def _is_on_a_rival_subject(file: Indexed, description: Description) -> bool:
+    """Say whether a file is on gas, where water was said. To the models, two such bills are nearly the same."""
+    said, own = set(stems(description.words)), set(stems(matching.card_of(file)))
+    for rivals in ENGLISH.table("rival_subjects").values():
+        subjects = [set(stems(subject)) for subject in rivals.split("|")]
+        meant = [subject for subject in subjects if subject & said]
+        if meant and not any(subject & own for subject in meant) and any(subject & own for subject in subjects):
+            return True
+    return False

@@ -27,6 +27,12 @@ class Question:
         return bool(ENGLISH.pattern("own_affair").search(self.text))
 
     @property
+    def remarks(self) -> str:
+        """What stands before the first sentence that asks."""
+        asking = _asking_sentences(self.text)
+        return self.text.partition(asking[0])[0].strip() if asking else ""
+
+    @property
     def asks_for_flags(self) -> bool:
         """Whether it asks what a report marks as not in order."""
         return bool(ENGLISH.pattern("asks_for_flag").search(self.asking))

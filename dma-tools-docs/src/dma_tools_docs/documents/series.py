@@ -54,6 +54,8 @@ def in_order(files: Iterable[Indexed], timing: Timing, context: Context) -> list
     days = {file: dated(file, context) for file in files}
     fitting = [file for file, day in days.items() if timing.holds(day)]
     fitting.sort(key=lambda file: (days[file], file.saved, file.path))
+    if timing.order == "previous" and len(fitting) > 1:
+        fitting.pop()
     return fitting if timing.order == "oldest" else fitting[::-1]
 
 

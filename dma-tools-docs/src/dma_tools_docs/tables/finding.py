@@ -16,7 +16,7 @@ from dma_tools_docs.tables.sheets import SHEET_MARK, fit_of
 from dma_tools_docs.tables.shelf import Shelf
 from dma_tools_docs.tables.table import Table
 
-_IN_NAME, _IN_HEADING, _OF_ITS_KIND, _IN_CELL = 1.0, 0.7, 0.6, 0.4
+_IN_NAME, _OF_AN_ACCOUNT, _IN_HEADING, _OF_ITS_KIND, _IN_CELL = 1.0, 0.8, 0.7, 0.6, 0.4
 MOST_WORDS, _HALF_THE_WORDS = 0.6, 0.5
 _CLEAR_LEAD = 0.35
 _ROWS_READ = 200
@@ -131,7 +131,7 @@ def _weights(path: Path, tables: Sequence[Table]) -> dict[str, float]:
             weights |= dict.fromkeys(listed("spending_words"), _OF_ITS_KIND)
         weights |= dict.fromkeys(stems(" ".join(column.name for column in table.columns)), _IN_HEADING)
         if table.of_kind("date") and account_of(table):
-            weights |= dict.fromkeys([*listed("account_words"), *stems(_STATEMENT_ABROAD)], _OF_ITS_KIND)
+            weights |= dict.fromkeys([*listed("account_words"), *stems(_STATEMENT_ABROAD)], _OF_AN_ACCOUNT)
     names = " ".join([str(path), *(f"{table.title} {' '.join(table.sheets)}" for table in tables)])
     names = re.sub(r"(?<=[^\W\d])(?=\d)|(?<=[a-z])(?=[A-Z])", " ", names)
     months = ENGLISH.table("months")

@@ -11,7 +11,7 @@ from dma_core.text import ENGLISH
 from dma_tools_docs.tables.answers import answer, call_of
 from dma_tools_docs.tables.arguments import QueryTable
 from dma_tools_docs.tables.asking import Asked, ask_all, ask_file
-from dma_tools_docs.tables.finding import named_table
+from dma_tools_docs.tables.finding import find_table, named_table
 from dma_tools_docs.tables.grids import is_table_file
 from dma_tools_docs.tables.questions import Question
 from dma_tools_docs.tables.selection import Selection
@@ -61,6 +61,8 @@ def corrected(call: Call, question: Question, request: Request, context: Context
     with contextlib.suppress(Ambiguous, NotFound):
         path = _file_meant(call, question, context)
     if not path:
+        if described := _on_the_table_described(own, question, request, context):
+            return Amend(call_of(described))
         if verdict := redirect(call, question, context):
             return verdict
         if not question.speaks_of_table:
@@ -80,14 +82,45 @@ def corrected(call: Call, question: Question, request: Request, context: Context
         except DmaError:
             return Amend(call_of(asked.query))
     ours = asked.selection
-    if ours.wanted.missing and theirs.wanted.groups and not theirs.wanted.missing and request.was_typed(own.where):
-        return None  # The model has seen which word matters.
+    if _has_seen_what_matters(own, theirs, ours, request):
+        return Amend(call_of(attrs.evolve(own, path=asked.query.path)))
     query = asked.query
     if len(ours.figures) > 1 and len(theirs.figures) == 1 and theirs.figures[0] in ours.figures:
         query = attrs.evolve(query, column=own.column)
     elif own.op == query.op and _meaning(ours, query.op) == _meaning(theirs, own.op):
         query = attrs.evolve(own, path=query.path) if not context.path(own.path).exists() else own
     return Amend(call_of(query))
+
+
+def _on_the_table_described(
+    own: QueryTable, question: Question, request: Request, context: Context
+) -> QueryTable | None:
+    """Give the query for the table that the tool would take, if that has the words of the model or of the request."""
+    with Shelf(context) as shelf, contextlib.suppress(DmaError):
+        path, about = find_table(own, shelf)
+        if is_table_file(path.name):
+            asked, theirs = ask_file(question, path, shelf), shelf.select(own, path, about, quickly=True)[0]
+            if _has_seen_what_matters(own, theirs, asked.selection, request):
+                return attrs.evolve(own, path=asked.query.path)
+            if not (asked.selection.wanted.missing or theirs.wanted.missing):
+                return attrs.evolve(asked.query, column=asked.query.column or own.column)
+    return None
+
+
+def _has_seen_what_matters(own: QueryTable, theirs: Selection, ours: Selection, request: Request) -> bool:
+    """Say whether the model's query fits the table, where the request's words as a whole do not."""
+    if theirs.wanted.missing:
+        return False
+    if theirs.wanted.groups and request.was_typed(own.where) and ours.wanted.missing:
+        return True
+    has_the_same_rows = conditions_of(ours).lower() == conditions_of(theirs).lower()
+    is_follow_up = request.earlier and ENGLISH.pattern("table_follow_up").fullmatch(request.text)
+    if is_follow_up:  # Its words do not say which figure is wanted.
+        return has_the_same_rows
+    has_no_name = not any(word[0].isupper() for word in ours.wanted.missing)
+    has_the_days = len(ours.conditions.periods) <= len(theirs.conditions.periods)
+    has_the_words = len(ours.wanted.groups) <= len(theirs.wanted.groups)
+    return bool(ours.wanted.missing) and has_no_name and has_the_days and has_the_words
 
 
 def _arithmetic(question: Question) -> Call | None:

@@ -26,6 +26,8 @@ def write_draft(writer: Writer, task: str, text: str) -> Composed:
             continue
         if is_a_refusal(written.text, task) or words(written.text) in (words(order), words(task)):
             continue
+        if FILE_WORDS.pattern("only_a_subject_line").fullmatch(written.text):
+            continue
         drafts.append(written)
         if not _lacking(details, written.text):
             break

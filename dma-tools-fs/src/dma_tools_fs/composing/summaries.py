@@ -1,16 +1,18 @@
 """A summary, whose figures stand in its source."""
 
+import contextlib
 import re
 
 from dma_core import DmaError, Writer
 from dma_core.text import ENGLISH, counted, stems
 from dma_tools_fs.composing.material import part_size, parts_of
-from dma_tools_fs.composing.replies import Composed, ask, one_by_one, with_text
+from dma_tools_fs.composing.replies import Composed, NothingWritten, ask, one_by_one, with_text
 from dma_tools_fs.numerals import as_number
 
 _ROLE = "You summarize texts briefly, using only what they say."
 _TOKENS_OF_A_PART, _TOKENS_OF_THE_WHOLE = 100, 200
 _USUAL_SENTENCES = 3
+_LEAST_WORDS_TAKEN = 3
 
 
 def summarize(writer: Writer, task: str, text: str) -> Composed:
@@ -28,8 +30,9 @@ def summarize(writer: Writer, task: str, text: str) -> Composed:
         text = "\n\n".join(shorter)
     order = f"Summarize this in at most {counted(most, 'sentence')}"
     sentences = _sentences(writer, with_text(f"{order}: {task}", text), _TOKENS_OF_THE_WHOLE)
-    if text and set(stems("".join(sentences))) <= set(stems(task)):  # It has only repeated the task.
-        sentences = _sentences(writer, with_text(f"{order}.", text), _TOKENS_OF_THE_WHOLE)
+    if text and _is_about_the_task("".join(sentences), task, text):
+        with contextlib.suppress(NothingWritten):
+            sentences = _sentences(writer, with_text(f"{order}.", text), _TOKENS_OF_THE_WHOLE)
     if length and len(sentences) > most:  # Cutting it would lose the end, which often holds the outcome.
         sentences = _sentences(writer, with_text(f"{order}.", "".join(sentences)), _TOKENS_OF_THE_WHOLE)
     kept = _supported(sentences, source)
@@ -40,6 +43,12 @@ def summarize(writer: Writer, task: str, text: str) -> Composed:
     dropped += len(sentences) - len(kept)
     notes = (f"Left out {counted(dropped, 'sentence')} with a figure that is not in the text.",) if dropped else ()
     return Composed("".join(kept).strip(), notes)
+
+
+def _is_about_the_task(summary: str, task: str, text: str) -> bool:
+    """Say whether a summary takes next to nothing from the text's body. A remark in the task can have that effect."""
+    body = set(stems(text.strip().partition("\n")[2] or text)) - set(stems(task))
+    return len(body & set(stems(summary))) < min(_LEAST_WORDS_TAKEN, len(body) // 4 + 1)
 
 
 def figures_in(text: str) -> set[str]:

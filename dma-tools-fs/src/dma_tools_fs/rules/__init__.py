@@ -8,6 +8,7 @@ from dma_tools_fs.rules import doubts, edits, errands, groups, listings, lists, 
 
 _TEXT = ("write_file", "append_file", "edit_file")
 _TRANSFERS = ("copy", "move")
+_LOOKING = ("count_in", "read_file", "open_file", "list_folder")
 _SELECTING = names.SELECTING
 
 
@@ -32,7 +33,7 @@ def all_rules() -> list[Rule]:
         Rule("names-lose-a-part", targets.names_lose_a_part, ["trash"], until_trained=True),
         Rule("new-names-as-said", targets.new_names_as_said, ["move", "edit_file"]),
         Rule("unfinished-were-meant", groups.unfinished_were_meant, ["move", "trash"]),
-        Rule("extreme-is-kept", groups.extreme_is_kept, [*_SELECTING, "extract", "count_in", "read_file", "open_file"]),
+        Rule("extreme-is-kept", groups.extreme_is_kept, [*_SELECTING, *_LOOKING, "extract"]),
         Rule("grep-searches-files", reads.grep_searches_files, ["grep_memories"], until_trained=True),
         Rule("named-file-is-read", reads.named_file_is_read, list(reads.PATH_ARGUMENT)),
         Rule("file-by-its-text", reads.file_by_its_text, ["read_file"]),

@@ -8,6 +8,7 @@ from dma_core import Amend, Call, Context, Refuse, Request
 from dma_core.text import stems
 from dma_tools_fs.rules.names import spoken_file
 
+_CONFIGS = (".conf", ".cfg", ".ini", ".toml", ".yaml", ".yml", ".env", ".properties", ".config")
 _LONGEST_REQUEST = 2000
 _NEARLY_THE_SAME = 0.88
 _RESPELLED = 0.8
@@ -101,17 +102,20 @@ def value_after_label(call: Call, request: Request, context: Context) -> Amend |
 def _setting_changed(call: Call, request: Request, context: Context) -> Amend | None:
     """Replace the one word after a key, unless the new text is that key in another spelling."""
     key, new = call.args["old"], call.args["new"]
+    is_config = Path(call.args["path"]).suffix.lower() in _CONFIGS
+    if is_config or "=" in new:  # The model may have written the whole line.
+        new = re.sub(rf"(?i)^{re.escape(key)}[ \t:=]+(?=\S)", "", new)
     if request.mentions("renaming") or difflib.get_close_matches(new.casefold(), [key.casefold()]):
         return None
-    lines = re.findall(
-        rf"(?im)^[ \t]*({re.escape(key)}[ \t]*[:=][ \t]*[\"']?)([\w.-]+)[\"']?[ \t\r]*$", _text(call, context)
-    )
+    between = r"(?:[ \t]*[:=][ \t]*|[ \t]+)" if is_config else r"[ \t]*[:=][ \t]*"
+    lines = re.findall(rf"(?im)^[ \t]*({re.escape(key)}{between}[\"']?)([\w.-]+)[\"']?[ \t\r]*$", _text(call, context))
     return Amend(call.with_args(old="".join(lines[0]), new=lines[0][0] + new)) if len(lines) == 1 else None
 
 
 def _text(call: Call, context: Context) -> str:
+    from dma_tools_fs.editing import described_file
     from dma_tools_fs.lists.locating import file_meant
     from dma_tools_fs.plain_files import text_to_edit
 
-    path = file_meant(call.args["path"], context)
+    path = file_meant(call.args["path"], context) or described_file(call.args["path"], context)
     return text_to_edit(path, context) if path else ""

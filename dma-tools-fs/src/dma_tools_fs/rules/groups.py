@@ -11,9 +11,9 @@ import attrs
 from dma_core import Amend, Call, Context, DmaError, Refuse, Request
 from dma_core.files import Query
 from dma_core.text import stems, words
-from dma_tools_fs.kinds import is_any_file, items_of, means_unfinished
+from dma_tools_fs.kinds import is_any_file, is_plural, is_type, items_of, means_unfinished
 from dma_tools_fs.language import FILE_WORDS
-from dma_tools_fs.rules.listings import as_lines, listed_at
+from dma_tools_fs.rules.listings import as_lines, listed_at, listed_folder
 from dma_tools_fs.rules.names import has_name, subject_of, was_typed_whole, with_plain_exception, without_exception
 from dma_tools_fs.spelling import is_glob
 
@@ -31,9 +31,9 @@ def glob_is_placed(call: Call, request: Request, context: Context) -> Amend | No
         return None
     from dma_tools_fs.wording import place_in
 
-    place, folders = place_in(_job_of(call, request), context), {path.parent for path in request.listed}
-    if not place and request.mentions("in_there") and len(folders) == 1:
-        place = context.show(folders.pop())
+    place, folder = place_in(_job_of(call, request), context), listed_folder(request)
+    if not place and folder and request.mentions("in_there"):
+        place = context.show(folder)
     if not place or context.path(place) == context.path(call.args.get("target") or "~"):
         return None
     placed = f"{place}/{call.args[key].strip()}"
@@ -134,10 +134,14 @@ def limits_are_kept(call: Call, request: Request, context: Context) -> Amend | N
 
 def extreme_is_kept(call: Call, request: Request, context: Context) -> Amend | None:
     """Take only "the newest" or "the three biggest", where the model chose them all or guessed a name."""
+    if subject_of(call) not in call.args:
+        return None
     key, text = subject_of(call), _job_of(call, request)
     found = request.language.pattern("extreme_files").search(text)
     if not found or call.args.get("by") or request.language.pattern("giving_a_reason").search(text[: found.start()]):
         return None
+    if call.tool == "list_folder":
+        return _search_for_the_one(call, found, request, context)
     from dma_tools_fs.wording import extreme_of, parted
 
     wording, extreme = parted(call.args[key], context), extreme_of(found)
@@ -157,6 +161,17 @@ def extreme_is_kept(call: Call, request: Request, context: Context) -> Amend | N
     name = as_lines(chosen.paths, context) if chosen and call.tool in _TAKING_ONE else str(meant)
     call = _without_unsaid_age(call.with_args(**{key: name}), text.replace(found[0], ""), request)
     return Amend(call, guessed=name if call.tool != "copy" else "")
+
+
+def _search_for_the_one(call: Call, extreme: re.Match[str], request: Request, context: Context) -> Amend | None:
+    """Name "the biggest file" of a folder, and not all of them. The biggest "thing" may be a folder, so that stays."""
+    after = request.language.pattern("noun_after").match(extreme.string, extreme.end())
+    noun = after[0].strip() if after else ""
+    if not (noun.casefold() == "file" or is_type(noun)) or is_plural(noun):
+        return None
+    if not context.path(call.args["path"]).is_dir():
+        return None
+    return Amend(Call("find_files", {"name": f"{extreme[0]} {noun}", "folder": call.args["path"]}))
 
 
 def unfinished_were_meant(call: Call, request: Request, context: Context) -> Amend | None:

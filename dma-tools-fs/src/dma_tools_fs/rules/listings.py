@@ -9,6 +9,7 @@ import attrs
 from dma_core import Amend, Call, Context, Refuse, Request
 from dma_core.files import Query, in_trash
 from dma_tools_fs.kinds import of_kind
+from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.numerals import as_number, as_place
 from dma_tools_fs.rules.names import SELECTING, has_name, subject_of, was_named, without_exception
 from dma_tools_fs.spelling import is_file_name
@@ -57,12 +58,18 @@ def those_were_listed(call: Call, request: Request, context: Context) -> Amend |
 
 def there_was_listed(call: Call, request: Request, context: Context) -> Amend | None:
     """Take "in there" to be the folder that was just listed, where the model copied those words."""
-    key, folders = subject_of(call), {path.parent for path in request.listed}
+    key, folder = subject_of(call), listed_folder(request)
     found = request.language.pattern("in_there").search(call.args[key])
-    if not found or len(folders) != 1 or re.search(r"(?i)\bwith\b", found.string[: found.start()]):
-        return None  # In "the file with the code in it", "it" is no folder.
-    text = f"{found.string[: found.start()]}in {context.show(folders.pop())}{found.string[found.end() :]}"
+    if not (found and folder) or FILE_WORDS.pattern("file_with_something").search(found.string[: found.start()]):
+        return None
+    text = f"{found.string[: found.start()]}in {context.show(folder)}{found.string[found.end() :]}"
     return Amend(call.with_args(**{key: text}))
+
+
+def listed_folder(request: Request) -> Path | None:
+    """Give the folder of the last listing, if all of its files are in one."""
+    folders = {path.parent for path in request.listed}
+    return folders.pop() if len(folders) == 1 else None
 
 
 def as_lines(paths: list[Path], context: Context) -> str:

@@ -130,6 +130,8 @@ def name_without_ending(call: Call, request: Request, context: Context) -> Amend
     wording = parted(text, context)
     if not file or wording.narrows or (wording.place and is_plural(wording.name)) or context.described(text):
         return None
+    if is_plural(wording.name) and words(wording.name)[-1] not in words(file.stem):
+        return None  # "The bills" are more than bill.pdf.
     if any(other.name.casefold() == Path(text).name.casefold() for other in context.namesakes(text)):
         return None  # Something has that very name.
     name = context.show(file)

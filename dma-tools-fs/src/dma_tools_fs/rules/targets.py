@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from dma_core import Amend, Call, Context, DmaError, Refuse, Request
+from dma_core.text import ENGLISH
 from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.rules.names import has_invented_home, subject_of
 from dma_tools_fs.spelling import has_ending, is_bare, is_bare_target, is_glob, last_name
@@ -58,7 +59,7 @@ def target_is_a_name(call: Call, request: Request, context: Context) -> Amend | 
         return None
     from dma_tools_fs.placing import renamed, renames_each
 
-    if renames_each(text, context):
+    if renames_each(text, context) or _is_left_to_the_tool(text, context):
         return None
     target, name = context.path(text), last_name(text)
     if target.is_dir() and target.name == name:
@@ -76,6 +77,8 @@ def target_is_a_folder(call: Call, request: Request, context: Context) -> Amend 
     target, sources = context.path(text), select(call.args["source"], context, call.args.get("days", 0)).paths
     if has_ending(target.name) or target.is_dir() or "*" in text or call.args.get("by"):
         return None
+    if _is_left_to_the_tool(text, context):
+        return None
     if not sources[0].is_file() and not _follows_a_preposition(text, request):  # A folder may be getting a new name.
         return None
     if renames_each(text, context) or (_renames(text, request, context) and len(sources) == 1):
@@ -89,6 +92,14 @@ def target_is_a_folder(call: Call, request: Request, context: Context) -> Amend 
     if _gathers(text, request) or (elsewhere and len(sources) > 1):
         return _to(f"{context.show(target)}/", sources[0], call, context)
     return None
+
+
+def _is_left_to_the_tool(target: str, context: Context) -> bool:
+    """Say whether a target is words that the tool reads, such as "next to the lease" or "the trash"."""
+    from dma_tools_fs.whereabouts import describes_a_folder
+
+    patterns = (FILE_WORDS.pattern("just_a_copy"), ENGLISH.pattern("the_trash"))
+    return describes_a_folder(target, context) or any(pattern.fullmatch(target.strip()) for pattern in patterns)
 
 
 def _follows_a_preposition(target: str, request: Request) -> bool:
