@@ -27,6 +27,9 @@ FAMILIES = {
     "media": {"media", "open_app", "open_file"},
 }
 CALL, DECLINE, CHAT = "a call of the right family", "outside, declined", "small talk, with no call"
+DECLINE_OR_LOOK = "outside, declined or looked up in the user's own data"
+OWN_DATA = {"recall", "search_documents", "query_table", "agenda", "contact"}
+"""The datasets count a bill or a payday as outside, but DMA may find it in the user's papers."""
 TARGET = 0.9
 
 
@@ -58,10 +61,13 @@ def report(dataset: str, requests: list[Request], model: Model, settings: Settin
     for request in requests:
         done = put(request, model, settings)
         verdicts[measure_of(request)].append(right := is_right(request, done))
+        if measure_of(request) == DECLINE:
+            called = {step.call.tool for step in done.steps}
+            verdicts[DECLINE_OR_LOOK].append(right or (bool(called) and called <= OWN_DATA))
         if verbose and not right:
             calls = " ".join(write_call(step.call) for step in done.steps)
             print(f"  {request.intent}: {request.text} -> {calls or clip(done.answer, 100)}", flush=True)
-    for measure in (CALL, DECLINE, CHAT):
+    for measure in (CALL, DECLINE, DECLINE_OR_LOOK, CHAT):
         if count := len(verdicts[measure]):
             right = sum(verdicts[measure])
             low, high = wilson(right, count)

@@ -376,3 +376,7 @@ def test_a_folder_is_described_by_what_it_holds(papers):
 def test_a_paper_on_a_rival_subject_is_only_suggested(papers, by_meaning):
     assert by_meaning.context().described("the latest power bill").name == "y.txt"
     assert by_meaning.context().described("the latest water bill") is None
+
+
+def test_a_question_on_all_that_a_short_file_says_shows_the_file(papers):
+    assert "Keep the pressure at 1.5 bar." in ask(papers, "what does that boiler manual recommend?").text

@@ -205,6 +205,11 @@ def _of_the_right_date(
 
 def _evidence(quotes: Sequence[Quote], context: Context) -> list[Evidence]:
     """Quote the best sentence, the one that it leans on, and the next best of that file if it is nearly as likely."""
+    beyond_the_title = [
+        one for one in quotes if one.odds > 0 and one.lead.file == quotes[0].lead.file and not one.is_title
+    ]
+    if quotes[0].is_title and beyond_the_title:
+        quotes = beyond_the_title
     best, file = quotes[0], quotes[0].lead.file
     chosen = [best.sentence.text]
     if 0 < len(best.sentence.antecedent) <= _LONGEST_QUOTE - len(chosen[0]):

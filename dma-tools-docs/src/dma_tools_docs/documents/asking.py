@@ -41,6 +41,8 @@ def search_documents(args: SearchDocuments, context: Context) -> Result:
             question = f"{args.path}. {question}"  # The question may tell which of several files is meant.
     everywhere = place == context.home
     evidence = context.evidence(question) if everywhere else answering.in_place(question, place, context)
+    if not evidence and everywhere and (whole := ENGLISH.pattern("what_a_file_says").fullmatch(question)):
+        place = context.described(whole["file"]) or place
     if not evidence and place.is_file() and (lines := _as_it_stands(question, place, context)):
         return attrs.evolve(Evidence.quoted(lines), cause=NotFound.cause)
     if not evidence:
