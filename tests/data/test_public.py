@@ -94,7 +94,7 @@ def test_the_sample_is_seeded_and_a_large_intent_does_not_crowd_out_a_small_one(
     first, again, other = ([r.request for r in public_rows(folder, seed, ["web_search"], [], [])] for seed in (1, 1, 2))
     assert first == again
     assert set(first) != set(other)
-    assert Counter(request.split()[0] for request in first) == {"weather": 165, "recipe": 165, "calories": 20}
+    assert Counter(request.split()[0] for request in first) == {"weather": 265, "recipe": 265, "calories": 20}
 
 
 def test_every_call_of_the_table_fits_its_tool(home):
