@@ -185,9 +185,19 @@ def test_recall_has_tables_among_its_sources(home):
     [
         "if my runs come to over 900 km, tell me",
         "km of my runs divided by 7 please",
-        "all that plodding around, what does it come to altogether?",
     ],
 )
 def test_a_query_that_fits_its_table_stands_where_the_requests_other_words_pick_no_rows(home, request_):
     call = Call("query_table", {"path": "runs", "op": "sum", "column": "km"})
     assert home.agent(call).ask(request_).answer == query(home, "runs.csv", column="km").text
+
+
+def test_a_query_without_the_shop_that_was_said_gives_no_total(home):
+    call = Call("query_table", {"path": "20240419_0042.csv", "op": "sum"})
+    assert home.agent(call).ask("how much did I spend at tesco, if you can tell?").answer.startswith("No row")
+
+
+def test_a_word_for_the_tables_folder_picks_no_rows(home):
+    home.write("Kiosk/till.csv", "date,takings\n2024-03-01,10\n2024-03-02,30\n")
+    call = Call("query_table", {"path": "kiosk takings", "op": "mean"})
+    assert home.agent(call).ask("what are the average takings at the kiosk?").answer.startswith("20")

@@ -59,9 +59,21 @@ def test_other_files_in_several_folders_are_a_choice_and_in_none_an_error(home):
 
 def test_a_move_to_the_trash_makes_no_folder_unless_the_user_has_one_of_that_name(home):
     assert home.call("move", source="a.deb", target="the bin", approve=True).text.endswith("a.deb to the trash.")
-    home.write("bin/tool")
-    home.call("move", source="b.deb", target="bin", approve=True)
-    assert names_in(home, "bin") == ["b.deb", "tool"]
+    home.write("Work/trash/note")
+    home.call("move", source="b.deb", target="trash", approve=True)
+    assert names_in(home, "Work/trash") == ["b.deb", "note"]
+
+
+@pytest.mark.parametrize("name", ["bin", "My Japan Folder", "with love", "Where we live"])
+def test_a_new_name_is_not_taken_for_a_place(home, name):
+    home.call("move", source="~/code/blog", target=name, approve=True)
+    assert set(names_in(home, "code")) == {name, "shop"}
+
+
+def test_each_file_goes_above_its_own_folder(home):
+    home.call("move", source="Work/Tax papers/lease.pdf\ncode/blog/site.conf", target="one level up", approve=True)
+    assert (home.path / "Work/lease.pdf").exists()
+    assert (home.path / "code/site.conf").exists()
 
 
 def test_a_copy_beside_its_file_gets_a_free_name(home):
@@ -87,7 +99,14 @@ def test_a_source_is_found_by_its_folder_type_or_count(home, source, names):
 
 
 @pytest.mark.parametrize(
-    "path", ["the blurry photos in Downloads", "the three stale installers in Downloads", "the wiki's site.conf"]
+    "path",
+    [
+        "the blurry photos in Downloads",
+        "the two blurry photos in Downloads",
+        "the blurry photos in Downloads\nDownloads/a.deb",
+        "the three stale installers in Downloads",
+        "the wiki's site.conf",
+    ],
 )
 def test_words_that_fit_no_file_trash_nothing(home, path):
     assert not home.call("trash", path=path, approve=True).ok
@@ -115,18 +134,31 @@ def test_the_biggest_file_is_named_alone_and_a_size_may_be_in_words(home):
     [
         ("date,km,minutes\n2020-01-05,5,31\n", "58 min, 12 km", "{today},12,58"),
         ("date,km,minutes\n2020-01-05,5,31\n", "12 km in 58 minutes yesterday", "{yesterday},12,58"),
-        ("Day;Item;Cost\n25.01.2020;tea;€3\n", "€1,200 for the sofa", "{today:%d.%m.%Y};the sofa;€1200"),
+        ("Day;Item;Cost\n25.01.2020;tea;€3\n", "€1200 for the sofa", "{today:%d.%m.%Y};the sofa;€1200"),
         ("date,what,amount\n01/25/2020,tea,3\n", "14.50 parking", "{today:%m/%d/%Y},parking,14.50"),
+        ("date,what,amount\n2020-01-05,tea,3\n", "refund -£1,020", "{today},refund,-1020"),
+        ("Tag;litres;cost\n25.01.2020;9,5;14,00\n", "38,250 litres, €55,20", "{today:%d.%m.%Y};38,250;55,20"),
         ("date,km,minutes\n2020-01-05,5,31\n", "2020-01-06,7,40", "2020-01-06,7,40"),
+        ("date,what,debit,credit\n2020-01-05,pay,,9\n", "2020-02-03,rent,500", "2020-02-03,rent,500"),
     ],
 )
 def test_words_become_a_row_of_a_table(home, table, text, row):
     path = home.write("log.csv", table)
-    home.call("append_file", path="log.csv", content=text)
+    home.call("append_file", path="log.csv", content=text, approve=True)
     assert path.read_text() == table + row.format(today=date.today(), yesterday=date.today() - timedelta(1)) + "\n"
 
 
-def test_a_figure_with_no_sure_column_is_not_guessed(home):
-    path = home.write("log.csv", table := "date,km,minutes\n2020-01-05,5,31\n")
-    assert "3 columns" in home.call("append_file", path="log.csv", content="12").text
+@pytest.mark.parametrize(
+    ("table", "text"),
+    [
+        ("date,km,minutes\n2020-01-05,5,31\n", "12"),
+        ("date,km,minutes\n2020-01-05,5,31\n", "12 miles in 2 hours"),
+        ("date,what,debit,credit\n2020-01-04,tea,3,\n2020-01-05,pay,,9\n", "rent 500"),
+        ("date,what,amount\n5 Jan 2020,tea,3\n", "coffee 4"),
+        ("name,phone,city\nAl,5550100,Ayr\n", "Bo 555-0123"),
+    ],
+)
+def test_a_figure_with_no_sure_column_is_not_guessed(home, table, text):
+    path = home.write("log.csv", table)
+    assert "each row needs" in home.call("append_file", path="log.csv", content=text, approve=True).text
     assert path.read_text() == table

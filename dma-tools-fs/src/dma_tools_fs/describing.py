@@ -85,14 +85,15 @@ def _of_its_subject(wording: Wording, context: Context) -> list[Path]:
 
 
 def _as_many_as_said(wording: Wording, context: Context) -> list[Path]:
-    """For "the two old installers", give those that fit, or else all of the type, if there are just that many."""
+    """For "the two old installers", give the installers, if there are just two."""
     found = FILE_WORDS.pattern("counted_files").fullmatch(wording.name)
     if not found:
         return []
     rest = attrs.evolve(wording, name=found["rest"])
     paths = of_its_kind(rest, context) or _of_its_subject(rest, context)
     if not paths and wording.place:
-        paths = of_its_kind(attrs.evolve(wording, name=subject_and_type(rest.name)[1]), context)
+        own = [word for word in rest.name.split() if word.casefold() not in FILE_WORDS.words("opinions_of_files")]
+        paths = of_its_kind(attrs.evolve(wording, name=" ".join(own)), context)
     return paths if len(paths) == as_number(found["count"] or "2") else []
 
 
@@ -105,7 +106,7 @@ def _all_of_its_type(wording: Wording, context: Context) -> Selection | None:
     paths = of_its_kind(attrs.evolve(wording, name=kind), context)
     if not paths or of_kind(paths, "photos, videos, songs") != paths:
         return None
-    doubt = f'No name in {place_of(wording, context)} says "{subject}".'
+    doubt = f'No name in {place_of(wording, context)} says "{subject}", which leaves all of the {kind} there.'
     return Selection(paths, is_group=True, guessed=True, doubt=doubt)
 
 

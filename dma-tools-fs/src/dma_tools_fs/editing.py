@@ -80,8 +80,9 @@ def _marked(outcome: Plan | Result, path: Path, context: Context, *, guessed: bo
 
 def _append_text(path: Path, args: AppendFile, context: Context) -> Plan:
     style, text = style_of(path, context), args.content.removeprefix("\n").removesuffix("\n")
+    given = text
     if is_table(path) and path.exists():
-        text = as_row(text, path, text_to_edit(path, context), context.now.date())
+        text = as_row(given, path, text_to_edit(path, context), context.now.date())
     data = style.encode(f"{text}\n" if style.ends_line else f"\n{text}\n", path)
     if is_structured(path):
         old = text_to_edit(path, context) if path.exists() else ""
@@ -98,6 +99,7 @@ def _append_text(path: Path, args: AppendFile, context: Context) -> Plan:
         f"Add to {context.show(path)}:\n{text.rstrip()}",
         lambda: confirmed(path, data, attrs.evolve(receipt, written=text), context),
         (Append(path, data),),
+        warning="DMA has put your words into its columns." if text != given else "",
     )
 
 

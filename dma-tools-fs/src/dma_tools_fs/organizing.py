@@ -9,13 +9,13 @@ import attrs
 
 from dma_core import Ambiguous, Context, DmaError, NotFound, Plan, Result
 from dma_core.files import Change, Copy, Move, Trash
-from dma_core.text import ENGLISH, counted
+from dma_core.text import counted
 from dma_tools_fs.arguments import CopyFiles, MoveFiles, TrashFiles
 from dma_tools_fs.dating import own_date
 from dma_tools_fs.duplicates import duplicates
 from dma_tools_fs.kinds import of_kind
 from dma_tools_fs.language import FILE_WORDS
-from dma_tools_fs.placing import destinations, folder_named, name_for_a_copy, new_names, renames_each, subfolder
+from dma_tools_fs.placing import destinations, name_for_a_copy, new_names, renames_each, subfolder
 from dma_tools_fs.receipts import named, observed, preview, telling_what_stays
 from dma_tools_fs.selecting import select_to_change
 from dma_tools_fs.selections import MOST_CHOICES
@@ -39,7 +39,7 @@ def copy(args: CopyFiles, context: Context) -> Plan:
 def move(args: MoveFiles, context: Context) -> Plan:
     if args.by:
         return _sort(args, args.by, context)
-    if _is_word_for(ENGLISH.pattern("the_trash"), args.target, context) and not args.target.strip().endswith("/"):
+    if _is_word_for(FILE_WORDS.pattern("into_the_trash"), args.target, context):
         return attrs.evolve(trash(TrashFiles(args.source, args.days), context), guessed=True)
     return _copy_or_move(Move, args.source, args.target, args.days, context)
 
@@ -47,7 +47,7 @@ def move(args: MoveFiles, context: Context) -> Plan:
 def trash(args: TrashFiles, context: Context) -> Plan:
     selection = select_to_change(args.path, context, args.days)
     if selection.doubt:
-        raise NotFound(f"Nothing was changed. {selection.doubt} Name the files, or leave those words out.")
+        raise NotFound(f"{selection.doubt} Nothing was changed. Name the files, or leave those words out.")
     paths = selection.paths
     receipt = f"Moved {named(paths, context)} to the trash."
     plan = Plan(
@@ -76,15 +76,17 @@ def _copy_or_move(kind: type[Copy | Move], source: str, target: str, days: int, 
     if kind is Copy:
         pairs = {old: name_for_a_copy(old) if new == old else new for old, new in pairs.items()}
     plan = attrs.evolve(_transfer(kind, pairs, context), guessed=kind is Move and is_unforeseen)
-    if selection.doubt:
-        plan = attrs.evolve(plan, warning=f"{selection.doubt} These are all of that type.")
-    return telling_what_stays(plan, selection.unfinished, context, selection.secrets)
+    return telling_what_stays(
+        attrs.evolve(plan, warning=selection.doubt), selection.unfinished, context, selection.secrets
+    )
 
 
 def _is_word_for(thing: re.Pattern[str], target: str, context: Context) -> bool:
     """Say whether a target is just a word such as "trash", and no folder of the user's has that name."""
     is_word = bool(thing.fullmatch(target.strip()))
-    return is_word and not os.path.lexists(context.path(target)) and not folder_named(target, context)
+    return (
+        is_word and not os.path.lexists(context.path(target)) and not any(map(Path.is_dir, context.namesakes(target)))
+    )
 
 
 def _sort(args: MoveFiles, by: str, context: Context) -> Plan:
@@ -102,7 +104,12 @@ def _sort(args: MoveFiles, by: str, context: Context) -> Plan:
     receipt = f"Sorted {counted(len(pairs), 'file')} into folders in {context.show(top)}: {folders}{_replacing(pairs)}."
     undated = [] if by == "type" else [file for file in of_kind(list(pairs), "photos") if not own_date(file, context)]
     detail = f"{counted(len(undated), 'photo')} had no date inside, and went by the file's." if undated else ""
-    sorting = attrs.evolve(plan, finish=lambda: observed(plan.finish().ok, receipt, detail), guessed=selection.guessed)
+    sorting = attrs.evolve(
+        plan,
+        finish=lambda: observed(plan.finish().ok, receipt, detail),
+        guessed=selection.guessed,
+        warning=selection.doubt,
+    )
     return telling_what_stays(sorting, selection.unfinished, context, selection.secrets)
 
 

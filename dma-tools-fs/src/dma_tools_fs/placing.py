@@ -10,7 +10,7 @@ from dma_core.files import Query
 from dma_tools_fs.dating import date_of
 from dma_tools_fs.renaming import by_pattern, by_phrase, is_pattern, is_phrase, own_ending
 from dma_tools_fs.spelling import has_ending, is_bare, is_bare_target, last_name
-from dma_tools_fs.whereabouts import described_folder, describes_a_folder
+from dma_tools_fs.whereabouts import described_places, describes_a_folder
 from dma_tools_fs.wording import parted
 
 _TYPES = ("Images", "Videos", "Audio", "Documents", "Spreadsheets", "Presentations", "Archives", "Installers", "Ebooks")
@@ -76,8 +76,7 @@ def new_names(sources: list[Path], source: str, target: str, context: Context) -
 def destinations(sources: list[Path], text: str, context: Context, *, as_group: bool) -> dict[Path, Path]:
     """Give each source's new place. A bare word is a folder if there is one of that name, and else a new name."""
     if describes_a_folder(text, context):
-        folder = described_folder(text, sources, context)
-        return {old: folder / old.name for old in sources}
+        return described_places(text, sources, context)
     target, first, name, bare = context.path(text), sources[0], last_name(text), is_bare_target(text)
     if name != "*" and target == first and name != first.name:  # Only the letter case changes.
         return {first: first.with_name(name)}

@@ -53,6 +53,8 @@ def select(text: str, context: Context, days: int = 0, *, loose: bool = False, l
         is_group = bool(wording.extreme) and len(paths) > 1
         if not is_group and len(paths) > 1:
             return Selection([_just_named(text, paths, context)], guessed=True)
+    if start.doubt and looking:
+        context.caveat(start.doubt)
     left_out = [] if wording.size or wording.extreme else unfinished
     return Selection(paths, is_group, start.guessed or wording.narrows, left_out, doubt=start.doubt)
 
@@ -142,7 +144,8 @@ def _named(wording: Wording, text: str, context: Context) -> Selection | None:
     if "\n" in wording.name:
         lines = [select(line, context) for line in wording.name.split("\n") if line.strip()]
         paths = _outermost([path for line in lines for path in line.paths])
-        return Selection(paths, is_group=True, guessed=any(line.guessed for line in lines))
+        doubt = " ".join(line.doubt for line in lines if line.doubt)
+        return Selection(paths, is_group=True, guessed=any(line.guessed for line in lines), doubt=doubt)
     if is_glob(wording.name):
         matches = matching(wording.path, context)
         if not matches:

@@ -12,7 +12,7 @@ from dma_tools_fs.language import FILE_WORDS
 _SEPARATORS = {".csv": ",;", ".tsv": "\t"}
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _LOCAL_DATE = re.compile(r"(\d\d?)([./])(\d\d?)\2\d{4}")
-_FIGURE = re.compile(r"\W?-?\d[\d.,:]*")
+_FIGURE = re.compile(r"-?\W?-?\d[\d.,:]*")
 _MONTHS = 12
 
 
@@ -26,10 +26,15 @@ def as_row(text: str, path: Path, table: str, today: date) -> str:
     if len(lines) < 2 or "\n" in text.strip():
         return text
     separator = max(_SEPARATORS[path.suffix.lower()], key=lines[0].count)
-    headings, *rows, given = csv.reader([*lines, text.strip()], delimiter=separator)
-    if len(headings) in (1, len(given)) or len(rows[-1]) != len(headings):
+    try:
+        headings, *rows, given = csv.reader([*lines, text.strip()], delimiter=separator)
+    except csv.Error:
         return text
-    cells = _cells(text, headings, [row for row in rows if len(row) == len(headings)], today)
+    is_a_row = len(given) == len(headings) or '"' in text or _is_date(given[0]) or not all(map(str.strip, given))
+    rows = [[cell.strip() for cell in row] for row in rows if len(row) == len(headings)]
+    if is_a_row or not rows or len(headings) == 1:
+        return text
+    cells = _cells(re.sub(r"(?<=\d),(?=\d{3}\b)", "", text) if separator == "," else text, headings, rows, today)
     if not cells:
         return text
     written = io.StringIO()
@@ -38,11 +43,13 @@ def as_row(text: str, path: Path, table: str, today: date) -> str:
 
 
 def _cells(text: str, headings: list[str], rows: list[list[str]], today: date) -> list[str]:
-    """Give a cell for each column, or none. The last row tells the columns of dates, of figures and of words apart."""
-    last, cells = [cell.strip() for cell in rows[-1]], [""] * len(headings)
-    of_dates = [at for at, cell in enumerate(last) if _ISO_DATE.fullmatch(cell) or _LOCAL_DATE.fullmatch(cell)]
+    """Give a cell for each column, or none. A column's last value tells whether it has dates, figures or words."""
+    last = [next(filter(None, reversed(column)), "") for column in zip(*rows, strict=True)]
+    cells, of_dates = [""] * len(headings), [at for at, cell in enumerate(last) if _is_date(cell)]
     of_figures = [at for at, cell in enumerate(last) if _FIGURE.fullmatch(cell) and at not in of_dates]
     of_words = [at for at in range(len(last)) if at not in (*of_dates, *of_figures)]
+    if any(FILE_WORDS.pattern("heading_of_dates").search(headings[at]) for at in of_words):
+        return []
     if of_dates:
         period = find_period(text, today)
         if period and period.first != period.last:
@@ -54,9 +61,9 @@ def _cells(text: str, headings: list[str], rows: list[list[str]], today: date) -
     if not len(places) == len(figures) == len(of_figures):
         return []
     for figure, at in places.items():
-        sign = figure["currency"] if figure["currency"] and last[at].startswith(figure["currency"]) else ""
-        cells[at] = sign + re.sub(r",(?=\d{3}\b)", "", figure["number"])
-        is_its_unit = figure["unit"] and (not of_words or _names(figure["unit"], headings[at]))
+        sign = figure["currency"] if figure["currency"] and figure["currency"] in last[at] else ""
+        cells[at] = f"{figure['minus'] or ''}{sign}{figure['number']}"
+        is_its_unit = _names(figure["unit"] or "", headings[at])
         text = text.replace(figure[0], "," if is_its_unit else f", {figure['unit'] or ''}", 1)
     parts = [FILE_WORDS.pattern("around_a_cell").sub("", part.strip()) for part in re.split("[,;]", text)]
     parts = [part for part in parts if stems(part)]
@@ -65,6 +72,10 @@ def _cells(text: str, headings: list[str], rows: list[list[str]], today: date) -
     for at, part in zip(of_words, parts, strict=False):
         cells[at] = part
     return cells
+
+
+def _is_date(cell: str) -> bool:
+    return bool(_ISO_DATE.fullmatch(cell) or _LOCAL_DATE.fullmatch(cell))
 
 
 def _places_of(figures: list[re.Match[str]], headings: dict[int, str]) -> dict[re.Match[str], int]:

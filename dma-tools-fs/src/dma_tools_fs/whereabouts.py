@@ -23,15 +23,20 @@ def describes_a_folder(text: str, context: Context) -> bool:
     return has_the_form and is_bare(text) and not os.path.lexists(context.path(text))
 
 
-def described_folder(text: str, sources: list[Path], context: Context) -> Path:
-    """Give the folder for a text that `describes_a_folder`. Only "my tax folder" may be one that is to be made."""
+def described_places(text: str, sources: list[Path], context: Context) -> dict[Path, Path]:
+    """Give each source's place for a text that `describes_a_folder`. Only "my tax folder" may be a new one."""
     text = text.strip()
+    beside = FILE_WORDS.pattern("beside_other_files").fullmatch(text)
     if FILE_WORDS.pattern("one_level_up").fullmatch(text):
-        return sources[0].parent.parent
-    if beside := FILE_WORDS.pattern("beside_other_files").fullmatch(text):
-        return _folder_of(beside["others"], text, sources, context)
-    subject = FILE_WORDS.pattern("a_folder_by_its_subject").sub(r"\g<subject>", text)
-    return _folder_for(subject, context) or context.path(subject)
+        return {source: source.parent.parent / source.name for source in sources}
+    if beside and FILE_WORDS.pattern("the_source_itself").fullmatch(beside["others"]):
+        return {source: source for source in sources}
+    if beside:
+        folder = _folder_of(beside["others"], text, sources, context)
+    else:
+        subject = FILE_WORDS.pattern("a_folder_by_its_subject").sub(r"\g<subject>", text)
+        folder = _folder_for(subject, context) or context.path(subject)
+    return {source: folder / source.name for source in sources}
 
 
 def _folder_for(subject: str, context: Context) -> Path | None:
@@ -42,8 +47,6 @@ def _folder_for(subject: str, context: Context) -> Path | None:
 
 def _folder_of(others: str, text: str, sources: list[Path], context: Context) -> Path:
     """Give the folder that holds the other files, or that is named for them."""
-    if FILE_WORDS.pattern("the_source_itself").fullmatch(others):
-        return sources[0].parent
     is_kind = (is_plural(others) or is_type(others)) and not is_file_name(others)
     if is_kind:
         counts = Counter(path.parent for path in of_its_kind(Wording("", others), context))

@@ -220,7 +220,8 @@ def _offers(
     fitting = series.of_the_time(group, timing, context)
     rival = max((own for _, own in others), default=0)
     is_sure = chance >= _SURE or (by_meaning and chance >= _MORE_LIKELY_THAN_NOT and rival <= _FAR_BEHIND * chance)
-    is_sure = is_sure and not _is_on_a_rival_subject(group[0], description)
+    is_the_newest_after_all = timing.order == "previous" and len(group) == 1
+    is_sure = is_sure and not is_the_newest_after_all and not _is_on_a_rival_subject(group[0], description)
     if description.is_plural and fitting and not timing.order and is_sure:
         return [FileMatch(file.path, _CLEAR) for file in fitting]
     is_one = len(fitting) == 1 or bool(fitting and (timing.order or timing.month))

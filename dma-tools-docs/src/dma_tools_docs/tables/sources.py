@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from dma_core import Ambiguous, Amend, Call, Choice, Choose, Context, DmaError, Evidence, NotFound, Request
-from dma_core.text import ENGLISH
+from dma_core.text import ENGLISH, stems
 from dma_tools_docs.tables.answers import answer, call_of
 from dma_tools_docs.tables.arguments import QueryTable
 from dma_tools_docs.tables.asking import Asked, ask_all, ask_file
@@ -82,7 +82,7 @@ def corrected(call: Call, question: Question, request: Request, context: Context
         except DmaError:
             return Amend(call_of(asked.query))
     ours = asked.selection
-    if _has_seen_what_matters(own, theirs, ours, request):
+    if _has_seen_what_matters(own, theirs, asked, request):
         return Amend(call_of(attrs.evolve(own, path=asked.query.path)))
     query = asked.query
     if len(ours.figures) > 1 and len(theirs.figures) == 1 and theirs.figures[0] in ours.figures:
@@ -100,27 +100,28 @@ def _on_the_table_described(
         path, about = find_table(own, shelf)
         if is_table_file(path.name):
             asked, theirs = ask_file(question, path, shelf), shelf.select(own, path, about, quickly=True)[0]
-            if _has_seen_what_matters(own, theirs, asked.selection, request):
+            if _has_seen_what_matters(own, theirs, asked, request):
                 return attrs.evolve(own, path=asked.query.path)
             if not (asked.selection.wanted.missing or theirs.wanted.missing):
                 return attrs.evolve(asked.query, column=asked.query.column or own.column)
     return None
 
 
-def _has_seen_what_matters(own: QueryTable, theirs: Selection, ours: Selection, request: Request) -> bool:
+def _has_seen_what_matters(own: QueryTable, theirs: Selection, asked: Asked, request: Request) -> bool:
     """Say whether the model's query fits the table, where the request's words as a whole do not."""
+    ours, path = asked.selection, asked.query.path
     if theirs.wanted.missing:
         return False
-    if theirs.wanted.groups and request.was_typed(own.where) and ours.wanted.missing:
+    if (theirs.wanted.groups or theirs.conditions.grouping) and request.was_typed(own.where) and ours.wanted.missing:
         return True
     has_the_same_rows = conditions_of(ours).lower() == conditions_of(theirs).lower()
     is_follow_up = request.earlier and ENGLISH.pattern("table_follow_up").fullmatch(request.text)
     if is_follow_up:  # Its words do not say which figure is wanted.
         return has_the_same_rows
-    has_no_name = not any(word[0].isupper() for word in ours.wanted.missing)
+    # The other words may only describe the table. A shop that no row has must not be passed over.
+    describes_it = bool(set(stems(" ".join(ours.wanted.missing))) & set(stems(path)))
     has_the_days = len(ours.conditions.periods) <= len(theirs.conditions.periods)
-    has_the_words = len(ours.wanted.groups) <= len(theirs.wanted.groups)
-    return bool(ours.wanted.missing) and has_no_name and has_the_days and has_the_words
+    return describes_it and has_the_days and len(ours.wanted.groups) <= len(theirs.wanted.groups)
 
 
 def _arithmetic(question: Question) -> Call | None:

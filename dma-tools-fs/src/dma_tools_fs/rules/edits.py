@@ -107,7 +107,7 @@ def _setting_changed(call: Call, request: Request, context: Context) -> Amend | 
         new = re.sub(rf"(?i)^{re.escape(key)}[ \t:=]+(?=\S)", "", new)
     if request.mentions("renaming") or difflib.get_close_matches(new.casefold(), [key.casefold()]):
         return None
-    between = r"(?:[ \t]*[:=][ \t]*|[ \t]+)" if is_config else r"[ \t]*[:=][ \t]*"
+    between = r"(?:[ \t]*[:=][ \t]*|[ \t]+)" if new != call.args["new"] else r"[ \t]*[:=][ \t]*"
     lines = re.findall(rf"(?im)^[ \t]*({re.escape(key)}{between}[\"']?)([\w.-]+)[\"']?[ \t\r]*$", _text(call, context))
     return Amend(call.with_args(old="".join(lines[0]), new=lines[0][0] + new)) if len(lines) == 1 else None
 

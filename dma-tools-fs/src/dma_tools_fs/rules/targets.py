@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 from dma_core import Amend, Call, Context, DmaError, Refuse, Request
-from dma_core.text import ENGLISH
 from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.rules.names import has_invented_home, subject_of
 from dma_tools_fs.spelling import has_ending, is_bare, is_bare_target, is_glob, last_name
@@ -59,8 +58,10 @@ def target_is_a_name(call: Call, request: Request, context: Context) -> Amend | 
         return None
     from dma_tools_fs.placing import renamed, renames_each
 
-    if renames_each(text, context) or _is_left_to_the_tool(text, context):
+    if renames_each(text, context):
         return None
+    if _is_left_to_the_tool(text, context):
+        return Amend(call.with_args(target=context.show(renamed(source, text)))) if call.tool == "move" else None
     target, name = context.path(text), last_name(text)
     if target.is_dir() and target.name == name:
         return None  # A folder has this very name.
@@ -98,7 +99,7 @@ def _is_left_to_the_tool(target: str, context: Context) -> bool:
     """Say whether a target is words that the tool reads, such as "next to the lease" or "the trash"."""
     from dma_tools_fs.whereabouts import describes_a_folder
 
-    patterns = (FILE_WORDS.pattern("just_a_copy"), ENGLISH.pattern("the_trash"))
+    patterns = (FILE_WORDS.pattern("just_a_copy"), FILE_WORDS.pattern("into_the_trash"))
     return describes_a_folder(target, context) or any(pattern.fullmatch(target.strip()) for pattern in patterns)
 
 
