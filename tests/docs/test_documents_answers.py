@@ -380,3 +380,9 @@ def test_a_paper_on_a_rival_subject_is_only_suggested(papers, by_meaning):
 
 def test_a_question_on_all_that_a_short_file_says_shows_the_file(papers):
     assert "Keep the pressure at 1.5 bar." in ask(papers, "what does that boiler manual recommend?").text
+
+
+@pytest.mark.parametrize("question", ["how much is a ticket?", "how much"])
+def test_a_question_that_the_model_garbled_is_asked_in_the_users_words(papers, question):
+    done = papers.agent(Call("search_documents", {"question": question})).ask("how much is my deposit?")
+    assert done.answer.endswith("£940.")

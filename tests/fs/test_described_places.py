@@ -162,3 +162,21 @@ def test_a_figure_with_no_sure_column_is_not_guessed(home, table, text):
     path = home.write("log.csv", table)
     assert "each row needs" in home.call("append_file", path="log.csv", content=text, approve=True).text
     assert path.read_text() == table
+
+
+def test_a_new_name_that_the_model_miscopied_is_the_typed_one(home):
+    home.agent(Call("move", {"source": "lease.pdf", "target": "f flat-lease"})).ask("rename lease.pdf to flat-lease")
+    assert names_in(home, "Work/Tax papers") == ["flat-lease.pdf"]
+    home.writer.replies = ["Thank you."]
+    asked = "write a thank you as thanks.txt"
+    home.agent(Call("compose_file", {"kind": "draft", "task": asked, "path": "things.txt"})).ask(asked)
+    assert (home.path / "thanks.txt").exists()
+
+
+def test_what_was_just_undone_is_not_done_again(home):
+    move = Call("move", {"source": "a.deb", "target": "Work"})
+    agent = home.agent(move)
+    agent.ask("move a.deb to Work")
+    agent.model.replies = [Call("undo", {}), move]
+    assert [step.call.tool for step in agent.ask("undo that", approve=True).steps] == ["undo"]
+    assert "a.deb" in names_in(home, "Downloads")

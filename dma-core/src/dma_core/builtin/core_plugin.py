@@ -1,6 +1,6 @@
 """The chat's commands and the rules for any tool register like any plugin's."""
 
-from dma_core.builtin import chat_commands, request_rules
+from dma_core.builtin import argument_rules, chat_commands, request_rules
 from dma_core.plugins.hookspecs import hookimpl
 from dma_core.plugins.slash_command import SlashCommand
 from dma_core.plugins.tool import Rule
@@ -32,4 +32,5 @@ def dma_rules() -> list[Rule]:
         Rule("nothing-was-ordered", request_rules.nothing_was_ordered),
         Rule("no-tool-for-it", request_rules.no_tool_for_it, until_trained=True),
         Rule("own-affairs-stay-local", request_rules.own_affairs_stay_local),
+        Rule("arguments-as-typed", argument_rules.arguments_as_typed),
     ]

@@ -61,7 +61,7 @@ def review(run: Run, proposal: Proposal) -> HandBack | Stop | Reviewed:
         return Reviewed(bound.call, bound, context)
     reviewed = _apply_rules(run, bound, context, proposal.picked)
     context.drop_caveats()
-    if _repeats([bound.call, reviewed.call], run.steps):
+    if _repeats([bound.call, reviewed.call], run.steps) or _remakes_what_was_undone(reviewed.call, run):
         return Stop()
     if proposal.model and len(run.steps) >= session.settings.max_steps:
         return Stop(f"Stopped at the limit of {len(run.steps)} steps. /resume goes on, and /steps N raises it.")
@@ -164,3 +164,11 @@ def _repeats(calls: Sequence[Call], steps: Sequence[Step]) -> bool:
             return not changed or step.result.kind == "done"
         changed |= step.result.kind == "done"
     return False
+
+
+def _remakes_what_was_undone(call: Call, run: Run) -> bool:
+    """Say whether a call is the last turn's only one, which this request has just undone. A correction would differ."""
+    turns = run.session.conversation.turns
+    if len(turns) < 2 or not any(step.call.tool == "undo" and step.result.ok for step in run.steps):
+        return False
+    return [message.call for message in turns[-2].messages if message.call] == [call]

@@ -3,7 +3,13 @@
 from pathlib import Path
 
 from dma_core import Context, Effect, Evidence, FileMatch, RowGenerator, Rule, Tool, hookimpl
-from dma_tools_docs.documents.asking import SearchDocuments, evidence_for, question_on_a_file, search_documents
+from dma_tools_docs.documents.asking import (
+    SearchDocuments,
+    evidence_for,
+    question_as_asked,
+    question_on_a_file,
+    search_documents,
+)
 
 
 @hookimpl
@@ -18,7 +24,10 @@ def dma_tools() -> list[Tool]:
 
 @hookimpl
 def dma_rules() -> list[Rule]:
-    return [Rule("question-on-a-file", question_on_a_file, ["read_file"], until_trained=True)]
+    return [
+        Rule("question-on-a-file", question_on_a_file, ["read_file"], until_trained=True),
+        Rule("question-as-asked", question_as_asked, ["search_documents"]),
+    ]
 
 
 @hookimpl

@@ -98,6 +98,15 @@ def _is_one_question(request: str) -> bool:
     return bool(asks) and not ENGLISH.pattern("further_job").search(request)
 
 
+def question_as_asked(call: Call, request: Request, _context: Context) -> Amend | None:
+    """Ask your papers in your own words, where the model has put others into the question, or dropped its subject."""
+    if request.earlier or request.is_under_way or not request.is_english or not _is_one_question(request.text):
+        return None
+    own = set(stems(call.args["question"])) - set(stems(" ".join(ENGLISH.words("idle_in_a_search"))))
+    is_copied = own and own <= set(stems(request.text))
+    return None if is_copied else Amend(call.with_args(question=request.text))
+
+
 def question_on_a_file(call: Call, request: Request, context: Context) -> Amend | None:
     """Quote the sentence that answers your question on a document, where the model would read it and retell it."""
     if call.args.get("part") or call.args.get("lines"):

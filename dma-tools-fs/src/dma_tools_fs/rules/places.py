@@ -12,7 +12,8 @@ from dma_tools_fs.rules.names import subject_of
 from dma_tools_fs.spelling import file_names_in, is_file_name, is_glob, last_name
 
 CREATING = ("write_file", "append_file", "make_folder", "compose_file", "copy", "move")
-_NEARLY_THE_SAME = 0.7
+_NEARLY_THE_SAME, _A_SLIP = 0.7, 0.88
+"""How alike two names must be: those of files with one ending, and any others."""
 
 
 def new_place_of(call: Call) -> str:
@@ -36,13 +37,30 @@ def name_as_typed(call: Call, request: Request, context: Context) -> Amend | Non
     """Give a new file the name that you typed, where the model nearly copied it."""
     key = new_place_of(call)
     text, name = call.args[key].strip(), last_name(call.args[key])
-    if not is_file_name(name) or request.was_said(PurePath(name).stem) or os.path.lexists(context.path(text)):
+    if request.was_said(PurePath(name).stem) or is_glob(name) or os.path.lexists(context.path(text)):
         return None
-    given = " ".join(map(str, call.args.values())).casefold()
-    typed = [last_name(each) for each in file_names_in(request.text)]
-    unused = [each for each in typed if each.casefold() not in given and PurePath(each).suffix == PurePath(name).suffix]
-    nearest = difflib.get_close_matches(name, unused, n=1, cutoff=_NEARLY_THE_SAME)
+    if is_file_name(name):
+        given = " ".join(str(value) for other, value in call.args.items() if other != "task").casefold()
+        typed = [last_name(each) for each in file_names_in(request.text)]
+        typed = [
+            each for each in typed if each.casefold() not in given and PurePath(each).suffix == PurePath(name).suffix
+        ]
+        nearest = difflib.get_close_matches(name, typed, n=1, cutoff=_NEARLY_THE_SAME)
+    elif key == "target" or call.tool == "make_folder":
+        nearest = [] if context.namesakes(name) else _nearest_words(name, request)
+    else:
+        return None
     return Amend(call.with_args(**{key: text.replace(name, nearest[0])})) if nearest else None
+
+
+def _nearest_words(name: str, request: Request) -> list[str]:
+    """Give the words in a row that a name without an ending is a slip for, if there are such."""
+    said, count = [word.strip(".,:;!?\"'") for word in request.text.split()], len(name.split())
+    if set(words(name)) <= set(words(request.text)):
+        return []
+    lengths = range(max(1, count - 1), count + 1)
+    runs = [" ".join(said[start : start + length]) for length in lengths for start in range(len(said))]
+    return difflib.get_close_matches(name, [run for run in runs if "/" not in run], n=1, cutoff=_A_SLIP)
 
 
 def folder_is_only_the_place(call: Call, request: Request, context: Context) -> Amend | Confirm | None:
