@@ -14,7 +14,7 @@ PLUGIN_FILES = sorted([*ROOT.glob("dma-tools-*/src/**/*.py"), *ROOT.glob("dma-mc
 # What docs/plugins.md names.
 _MEMBERS = """request now home environ settings options stop memory show path locate described candidates namesakes
 not_found named_in meant_by evidence may_read open is_foreign secrets is_secret_variable addresses last_change undo
-database meaning caveat is_secret_text is_answered
+all_described database meaning caveat is_secret_text is_answered
     take_piped last_result writer"""
 PUBLIC_CONTEXT = set(_MEMBERS.split())
 

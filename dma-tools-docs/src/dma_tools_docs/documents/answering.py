@@ -16,7 +16,6 @@ from dma_core.files import Reader
 from dma_core.text import ENGLISH, counted, stems, words
 from dma_tools_docs.documents import contents, matching, series, store
 from dma_tools_docs.documents.contents import TABLES
-from dma_tools_docs.documents.dating import timing_of
 from dma_tools_docs.documents.questions import Question, question_of
 from dma_tools_docs.documents.rating import Quote, rated
 from dma_tools_docs.documents.retrieving import (
@@ -46,7 +45,6 @@ _MOST_PARTS = 3
 def in_index(text: str, context: Context, folder: Path | None = None) -> list[Evidence]:
     """Answer from all documents, or from those in a folder."""
     question, coverage = question_of(text, context.now.date()), catch_up(context, text)
-    question = _with_the_time_of_a_follow_up(question, context)
     for caveat in filter(None, (coverage.still_to_do(), coverage.left_out())):
         context.caveat(caveat)
     found = _best_sentence(question, folder, context)
@@ -89,15 +87,6 @@ def _plainer(question: Question, context: Context) -> Question | None:
         return None
     text = question.asking.replace(question.remarks, f"My {known}.")
     return attrs.evolve(question, text=text, asking=text)
-
-
-def _with_the_time_of_a_follow_up(question: Question, context: Context) -> Question:
-    """For "and the one from March?", a model may repeat the question before, with the time that stood in that."""
-    follow_up = ENGLISH.pattern("table_follow_up").fullmatch(context.request)
-    timing = timing_of(follow_up[1], context.now.date()) if follow_up else None
-    if not (timing and timing.is_given):
-        return question
-    return attrs.evolve(question, timing=attrs.evolve(timing, rest=question.timing.rest))
 
 
 def _flagged_lines(found: list[Evidence], question: Question, leads: Sequence[Lead]) -> list[Evidence]:

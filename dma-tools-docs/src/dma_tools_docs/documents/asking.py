@@ -98,13 +98,26 @@ def _is_one_question(request: str) -> bool:
     return bool(asks) and not ENGLISH.pattern("further_job").search(request)
 
 
-def question_as_asked(call: Call, request: Request, _context: Context) -> Amend | None:
-    """Ask your papers in your own words, where the model has put others into the question, or dropped its subject."""
+def question_as_asked(call: Call, request: Request, context: Context) -> Amend | None:
+    """Ask your papers in your own words, where the model put in others, or lost the subject or a follow-up's time."""
+    follow_up = ENGLISH.pattern("table_follow_up").fullmatch(request.text)
+    if follow_up and request.earlier:
+        return _with_its_time(call, follow_up[1], context)
     if request.earlier or request.is_under_way or not request.is_english or not _is_one_question(request.text):
         return None
     own = set(stems(call.args["question"])) - set(stems(" ".join(ENGLISH.words("idle_in_a_search"))))
     is_copied = own and own <= set(stems(request.text))
     return None if is_copied else Amend(call.with_args(question=request.text))
+
+
+def _with_its_time(call: Call, follow_up: str, context: Context) -> Amend | None:
+    """For "and the one from March?", a model may repeat the question before, with the time that stood in that."""
+    from dma_tools_docs.documents.dating import timing_of
+
+    own, meant = (timing_of(text, context.now.date()) for text in (call.args["question"], follow_up))
+    if not meant.is_given or (own.order, own.first) == (meant.order, meant.first):
+        return None
+    return Amend(call.with_args(question=f"{own.rest.rstrip('?')}, {meant.said or meant.order}?"))
 
 
 def question_on_a_file(call: Call, request: Request, context: Context) -> Amend | None:
