@@ -180,3 +180,10 @@ def test_what_was_just_undone_is_not_done_again(home):
     agent.model.replies = [Call("undo", {}), move]
     assert [step.call.tool for step in agent.ask("undo that", approve=True).steps] == ["undo"]
     assert "a.deb" in names_in(home, "Downloads")
+
+
+def test_a_file_that_goes_into_a_folder_keeps_its_name(home):
+    home.agent(Call("move", {"source": "invoice_9.pdf", "target": "~/Work/invoice_8.pdf"})).ask(
+        "put invoice_9.pdf in Work"
+    )
+    assert "invoice_9.pdf" in names_in(home, "Work")

@@ -39,7 +39,7 @@ _FOR_A_PLACE = {"one": 0, "words": -0.15, "words in name": 0, "crowd": -0.15}
 _SURE, _LIKELY, _WORTH_LISTING = 0.85, 0.12, 0.08
 """The chances of a clear winner; of the first choice; and of each other, as a share of the best one's."""
 _MORE_LIKELY_THAN_NOT, _FAR_BEHIND = 0.5, 0.1
-"""Where meaning is weighed, a file with that chance also wins clearly, if the next has at most that share of it."""
+"""The re-ranker underrates a lone fit, which therefore wins with that chance if the next has that share of it."""
 
 
 @attrs.frozen
@@ -87,7 +87,8 @@ def files_for(text: str, context: Context) -> list[FileMatch]:
     pool = index.run(lambda db: pool_for(db, description.words, vector, context.meaning, within or None, _GATHERED))
     chances = _chances(description, vector, pool, context)
     groups = index.run(lambda db: _grouped(db, chances, pool, description.timing))
-    return _offers(groups, description, context, by_meaning=bool(vector))
+    is_underrated = bool(vector) and not index.rows("SELECT 1 FROM gists LIMIT 1")
+    return _offers(groups, description, context, is_underrated=is_underrated)
 
 
 def _description(text: str, context: Context) -> Description:
@@ -211,7 +212,7 @@ def _has_the_words_of(file: Indexed, best: Indexed, terms: Collection[matching.T
 
 
 def _offers(
-    groups: Sequence[tuple[list[Indexed], float]], description: Description, context: Context, *, by_meaning: bool
+    groups: Sequence[tuple[list[Indexed], float]], description: Description, context: Context, *, is_underrated: bool
 ) -> list[FileMatch]:
     timing = description.timing
     if not groups or groups[0][1] < _LIKELY:
@@ -219,7 +220,7 @@ def _offers(
     (group, chance), *others = groups
     fitting = series.of_the_time(group, timing, context)
     rival = max((own for _, own in others), default=0)
-    is_sure = chance >= _SURE or (by_meaning and chance >= _MORE_LIKELY_THAN_NOT and rival <= _FAR_BEHIND * chance)
+    is_sure = chance >= _SURE or (is_underrated and chance >= _MORE_LIKELY_THAN_NOT and rival <= _FAR_BEHIND * chance)
     is_the_newest_after_all = timing.order == "previous" and len(group) == 1
     is_sure = is_sure and not is_the_newest_after_all and not _is_on_a_rival_subject(group[0], description)
     if description.is_plural and fitting and not timing.order and is_sure:

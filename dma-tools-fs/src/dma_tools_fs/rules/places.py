@@ -37,6 +37,8 @@ def name_as_typed(call: Call, request: Request, context: Context) -> Amend | Non
     """Give a new file the name that you typed, where the model nearly copied it."""
     key = new_place_of(call)
     text, name = call.args[key].strip(), last_name(call.args[key])
+    if call.tool == "move" and _renames_by_a_slip(call, request):
+        return Amend(call.with_args(target=text.removesuffix(name) + last_name(call.args["source"])))
     if request.was_said(PurePath(name).stem) or is_glob(name) or os.path.lexists(context.path(text)):
         return None
     if is_file_name(name):
@@ -51,6 +53,19 @@ def name_as_typed(call: Call, request: Request, context: Context) -> Amend | Non
     else:
         return None
     return Amend(call.with_args(**{key: text.replace(name, nearest[0])})) if nearest else None
+
+
+def _renames_by_a_slip(call: Call, request: Request) -> bool:
+    """Say whether a file that is only to go into a folder would get a name there that is nearly its own."""
+    target = call.args["target"].strip()
+    old, new = last_name(call.args["source"]), last_name(target)
+    if not (target.endswith(f"/{new}") and is_file_name(old) and PurePath(old).suffix == PurePath(new).suffix):
+        return False
+    if request.was_typed(PurePath(new).stem) or request.mentions("renaming") or not request.is_english:
+        return False
+    folder = PurePath(target).parent.name
+    is_elsewhere = request.was_typed(folder) and folder not in call.args["source"]
+    return is_elsewhere and bool(difflib.get_close_matches(new, [old], cutoff=_NEARLY_THE_SAME))
 
 
 def _nearest_words(name: str, request: Request) -> list[str]:
