@@ -304,3 +304,23 @@ assert dma_tools_time.dma_evidence_for({question!r}, dma_core.Session(installed=
 assert not {{"icalendar", "vobject", "recurring_ical_events"}} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", code], env=day.home.environ, check=True)
     assert bool(list(day.home.path.glob(".local/state/dma/*.sqlite"))) == indexed
+
+
+@pytest.mark.parametrize(
+    ("about", "is_found"),
+    [
+        ("the pony's farrier", False),
+        ("the pony and the farrier", True),
+        ("ann birthday", False),
+        ("car insurance", False),
+    ],
+)
+def test_the_last_of_two_words_may_find_an_event_alone(day, about, is_found):
+    day.calendar(*(f"SUMMARY:{title}|DTSTART:20270310T100000Z" for title in ("Farrier", "Bo birthday", "Car service")))
+    assert ("10 March" in day.call("agenda", about=about).text) is is_found
+
+
+def test_a_day_with_nothing_that_fits_shows_what_it_has(day):
+    day.calendar("SUMMARY:Dentist|DTSTART:20270304T100000Z")
+    answer = day.call("agenda", when="tomorrow", about="Zahnarzt").text
+    assert answer == "Your calendar has nothing that fits on Thursday 4 March 2027.\nIt has:\n  10:00 Dentist"

@@ -1,5 +1,6 @@
 """Reminders, the calendar and contacts. The working code is imported when it is first needed."""
 
+import functools
 from pathlib import Path
 
 from dma_core import (
@@ -17,7 +18,7 @@ from dma_core import (
     Tool,
     hookimpl,
 )
-from dma_tools_time.arguments import AddEvent, Agenda, CancelReminder, Contact, Remind
+from dma_tools_time.arguments import AddEvent, Agenda, CancelEvent, CancelReminder, Contact, Remind, Reschedule
 from dma_tools_time.places import reminders_file
 
 
@@ -36,22 +37,21 @@ def dma_tools() -> list[Tool]:
     cancellations = {"cancel the reminder about the goat": CancelReminder("the goat")}
     events = {"new calendar entry: pottery, 9 May at 6pm": AddEvent("Pottery", "9 May at 6pm")}
     people = {"what's Noor's phone number?": Contact("Noor"), "Pavel's email address": Contact("Pavel")}
+    moves = {"shift the pottery class to Thursday at 7": Reschedule("the pottery class", "Thursday at 7")}
+    removals = {"take the optician off my calendar": CancelEvent("the optician")}
+    changing = functools.partial(Tool, effect=Effect.CHANGE, plans=True)
     return [
-        Tool(
-            "remind", Remind, "dma_tools_time.reminders.setting:remind", Effect.CHANGE, plans=True, examples=reminders
-        ),
+        changing("remind", Remind, "dma_tools_time.reminders.setting:remind", examples=reminders),
         Tool("agenda", Agenda, "dma_tools_time.asking:agenda", Effect.READ, examples=looks),
-        Tool(
+        changing(
             "cancel_reminder",
             CancelReminder,
             "dma_tools_time.reminders.cancelling:cancel_reminder",
-            Effect.CHANGE,
-            plans=True,
             examples=cancellations,
         ),
-        Tool(
-            "add_event", AddEvent, "dma_tools_time.books.adding:add_event", Effect.CHANGE, plans=True, examples=events
-        ),
+        changing("add_event", AddEvent, "dma_tools_time.books.adding:add_event", examples=events),
+        changing("reschedule", Reschedule, "dma_tools_time.books.changing:reschedule", examples=moves),
+        changing("cancel_event", CancelEvent, "dma_tools_time.books.changing:cancel_event", examples=removals),
         Tool("contact", Contact, "dma_tools_time.asking:contact", Effect.READ, examples=people),
     ]
 
@@ -63,9 +63,19 @@ def time_as_said(call: Call, request: Request, context: Context) -> Amend | None
     return mended(call, request, context)
 
 
+def event_or_reminder(call: Call, _request: Request, context: Context) -> Amend | None:
+    """Cancel the event or the reminder that you describe, where the model took one for the other."""
+    from dma_tools_time.rules import other_cancellation
+
+    return other_cancellation(call, context)
+
+
 @hookimpl
 def dma_rules() -> list[Rule]:
-    return [Rule("time-as-said", time_as_said, ["remind", "add_event"])]
+    return [
+        Rule("time-as-said", time_as_said, ["remind", "add_event"]),
+        Rule("event-or-reminder", event_or_reminder, ["cancel_reminder", "cancel_event"]),
+    ]
 
 
 @hookimpl

@@ -35,6 +35,21 @@ class AddEvent:
 
 
 @attrs.frozen
+class Reschedule:
+    """Reschedule or postpone an event, appointment or reminder."""
+
+    about: str
+    when: str
+
+
+@attrs.frozen
+class CancelEvent:
+    """Cancel an event, appointment or meeting in the calendar."""
+
+    about: str
+
+
+@attrs.frozen
 class Contact:
     """Look up a person's phone number, email, address or birthday in the contacts."""
 

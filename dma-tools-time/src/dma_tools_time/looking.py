@@ -69,7 +69,7 @@ class _Lookup:
     def find(self, span: Span | None, subject: Subject, asked: str) -> Found:
         if span:
             entries = self._within(span, subject)
-            lines = by_day(entries, self._now.date()) or [self._nothing(subject, f" {span.words()}")]
+            lines = by_day(entries, self._now.date()) or self._others_within(span, subject)
         elif subject.telling or subject.kinds or ENGLISH.pattern("asks_for_the_next").search(asked):
             entries = self._about(subject, past=bool(ENGLISH.pattern("asks_of_the_past").search(asked)))
             lines = as_sentences(entries, self._now) or [self._nothing(subject, "")]
@@ -87,6 +87,13 @@ class _Lookup:
         ]
         return in_order(events + reminders)
 
+    def _others_within(self, span: Span, subject: Subject) -> list[str]:
+        """Say that nothing fits. The day's few events follow, since one may be there under another name."""
+        others = self._calendar.within(span) if subject.telling and subject.wants_events else []
+        own = [entry for entry in others if not entry.foreign] if span.is_within_a_day else []
+        shown = ["It has:", *(f"  {entry.line()}" for entry in own)] if 0 < len(own) <= _MOST_FITTING else []
+        return [self._nothing(subject, f" {span.words()}"), *shown]
+
     def _about(self, subject: Subject, *, past: bool) -> list[Entry]:
         if not subject.wants_events:
             return self._pending(subject)
@@ -94,6 +101,8 @@ class _Lookup:
         if past or (subject.telling and not events):
             events = self._calendar.last(subject) or (self._calendar.coming(subject) if past else [])
         reminders = self._pending(subject) if subject.wants_reminders or (subject.telling and not events) else []
+        if subject.head and not (events or reminders):
+            return self._about(Subject(frozenset([subject.head]), subject.kinds), past=past)
         return best_first(in_order(events + reminders), subject)[:_MOST_FITTING]
 
     def _pending(self, subject: Subject) -> list[Entry]:

@@ -1,13 +1,15 @@
-"""Hold the time that a model gives against the user's words."""
+"""Hold a model's call against the user's words, and against what is in the calendar."""
 
 import contextlib
 from datetime import date, datetime
 
-from dma_core import Amend, Call, Context, Request
+from dma_core import Ambiguous, Amend, Call, Context, NotFound, Request
 from dma_core.text import words
 from dma_tools_time.language import ENGLISH
+from dma_tools_time.subjects import Subject
 from dma_tools_time.times.phrases import Phrase, read_phrase
 from dma_tools_time.times.scanning import UnclearTime
+from dma_tools_time.times.spelling import respelled
 
 _MOST_WORDS, _MOST_WORDS_OF_A_TIME = 60, 10
 _LONGEST_TIME = 100
@@ -20,7 +22,14 @@ def mended(call: Call, request: Request, context: Context) -> Amend | None:
     when, today = call.args["when"], context.now.date()
     if ENGLISH.pattern("beside_an_event").search(when):  # Cut down to "an hour", it would count from now.
         return None
+    leaning = ENGLISH.pattern("leaning_on_a_day")
+    if leaning.search(respelled(when[:_LONGEST_TIME])):
+        return None
     times = _times_in(request.text, today)
+    if (request.earlier or request.is_under_way) and (own := _phrase_of(when, today)) and not own.days:
+        found = ENGLISH.pattern("leaning_in_a_request").search(request.text)
+        if found and own.clock:
+            return Amend(call.with_args(when=f"{when} {found[0]}"))
     if set(words(when)) <= set(words(" ".join([request.text, *request.earlier, request.results]))):
         times = [time for time in times if f" {' '.join(words(when))} " in f" {' '.join(words(time))} "]
     elif not times and _phrase_of(when, today):
@@ -35,6 +44,28 @@ def mended(call: Call, request: Request, context: Context) -> Amend | None:
     name = "text" if "text" in call.args else "title"
     subject = _without(call.args[name], time) or _without(request.text, time)
     return Amend(call.with_args(**{name: subject, "when": time}))
+
+
+def other_cancellation(call: Call, context: Context) -> Amend | None:
+    """Give the other of the two tools that cancel, if only that has something that fits."""
+    from dma_tools_time.books.changing import events_for
+
+    about = call.args["about"]
+    has_event, has_reminder = bool(events_for(about, context)), _fits_a_reminder(about, context)
+    tool = "cancel_event" if has_event else "cancel_reminder"
+    return Amend(Call(tool, {"about": about})) if has_event != has_reminder and tool != call.tool else None
+
+
+def _fits_a_reminder(about: str, context: Context) -> bool:
+    from dma_tools_time.reminders import cancelling, store
+
+    if not Subject.of(about).wants_reminders:
+        return False
+    try:
+        cancelling.chosen_by(about, store.load(context).pending(), context.now, "cancelled")
+    except (Ambiguous, NotFound) as error:
+        return isinstance(error, Ambiguous)
+    return True
 
 
 def _times_in(text: str, today: date) -> list[str]:

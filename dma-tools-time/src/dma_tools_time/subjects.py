@@ -20,12 +20,17 @@ class Subject:
     """Those that say which one is meant. Each must be found."""
     kinds: frozenset[str]
     """Those that name a kind of event or reminder, which its own text may well lack."""
+    head: str = ""
+    """The last telling word, if that may do alone: "farrier" in "the pony and the farrier"."""
 
     @classmethod
     def of(cls, text: str) -> "Subject":
-        said = frozenset(stems(text))
-        kinds = said & (listed("kinds_of_event") | listed("kinds_of_reminder"))
-        return cls(said - kinds - listed("around_a_subject"), kinds)
+        said = stems(text)
+        kinds = frozenset(said) & (listed("kinds_of_event") | listed("kinds_of_reminder"))
+        telling = [word for word in said if word not in kinds | listed("around_a_subject")]
+        names = stems(" ".join(ENGLISH.pattern("someone_named").findall(text)))
+        may_do = len(set(telling)) == 2 and telling[-1] not in listed("had_by_many") and telling[0] not in names
+        return cls(frozenset(telling), kinds, telling[-1] if may_do else "")
 
     @property
     def wants_events(self) -> bool:

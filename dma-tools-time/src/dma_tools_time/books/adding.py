@@ -14,6 +14,7 @@ from dma_tools_time.books.events import Calendar, schedule_of_event
 from dma_tools_time.entries import Entry
 from dma_tools_time.places import calendar_options, own_calendar
 from dma_tools_time.text_files import one_line, read_text_file
+from dma_tools_time.times.leaning import with_its_day
 from dma_tools_time.times.repeats import Repeat
 from dma_tools_time.times.scanning import UnclearTime
 from dma_tools_time.times.schedules import schedule_of
@@ -30,7 +31,7 @@ def add_event(args: AddEvent, context: Context) -> Plan | Result:
         raise DmaError("Nothing is in the calendar yet. What is the event called?")
     try:
         find_event = functools.partial(schedule_of_event, context=context)
-        schedule = schedule_of(args.when, context.now, title, find_event, lasts=True)
+        schedule = schedule_of(with_its_day(args.when, context), context.now, title, find_event, lasts=True)
     except UnclearTime as error:
         raise DmaError(f"Nothing is in the calendar yet. {error}") from None
     end = schedule.end or schedule.start + (timedelta(1) if schedule.all_day else _USUAL_LENGTH)

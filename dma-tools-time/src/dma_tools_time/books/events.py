@@ -28,6 +28,7 @@ _ANYTHING = Subject(frozenset(), frozenset())
 
 @attrs.frozen
 class _Series:
+    uid: str
     row: int
     path: bytes
     first: str
@@ -67,6 +68,10 @@ class Calendar:
             entries += self._times(series, _EARLIEST, now)
         return in_order([entry for entry in entries if entry.end <= now])[-1:]
 
+    def files_with(self, uid: str) -> list[Path]:
+        rows = self._index.rows("SELECT path FROM items WHERE uid = ?", (uid,)) if self._index else []
+        return [Path(os.fsdecode(path)) for (path,) in rows]
+
     def _by_now(self, subject: Subject) -> tuple[list[_Series], list[_Series], list[_Series]]:
         """Part the events that fit into those that are over, those that may be under way, and those ahead."""
         before, after = (f"{self._context.now + side * _ZONES_APART:%Y%m%d}" for side in (-1, 1))
@@ -86,7 +91,7 @@ class Calendar:
                 return []
         query = "SELECT uid, words, items.rowid, path, first, last FROM items JOIN files USING (path)"
         latest = {uid: row for uid, *row in self._index.rows(f"{query} ORDER BY version, stamp")}
-        return [_Series(*row) for words, *row in latest.values() if subject.fit(set(words.split()))]
+        return [_Series(uid, *row) for uid, (words, *row) in latest.items() if subject.fit(set(words.split()))]
 
     def _times(self, series: _Series, start: datetime, end: datetime | None) -> list[Entry]:
         assert self._index
@@ -99,8 +104,10 @@ class Calendar:
         except Damaged:
             context.caveat(f"Left out a damaged event of {context.show(path)}.")
             return []
-        if context.is_foreign(path):  # It may be an invitation that was never accepted.
-            return [attrs.evolve(entry, note=f"in {context.show(path)}", foreign=True) for entry in entries]
+        entries = [attrs.evolve(entry, uid=series.uid) for entry in entries]
+        if context.is_foreign(path):
+            note = f"in {context.show(path)}"
+            return [attrs.evolve(entry, note=note, foreign=True, is_downloaded=True) for entry in entries]
         return entries
 
 

@@ -40,9 +40,8 @@ def find_files(kind: Kind, context: Context, known: Iterable[str], seconds: floa
 
     The usual stores and the `known` files are looked at in any case.
     """
-    options, folders = calendar_options(context), context.settings.folders
-    stores = [context.home / name for name in _VDIRS] + [folders.data.parent / name for name in _VDIRS_IN_DATA]
-    paths = [*_in_evolution(kind, context), *_in_folders([*stores, *options.folders, options.file], kind)]
+    options = calendar_options(context)
+    paths = [*_in_evolution(kind, context), *_in_folders([*_vdirs(context), *options.folders], kind)]
     paths += [str(path) for path in (options.file, *options.folders) if path.name.lower().endswith(kind.endings)]
     deadline, complete = time.monotonic() + seconds, True
     for entries in walk(context.home):
@@ -66,7 +65,20 @@ def text_of(path: Path, context: Context) -> str:
                 text = "\n".join(str(row[0]) for row in db.execute(_QUERIES[path.name])).replace("\r\n", "\n")
         except sqlite3.Error as error:
             raise DmaError(f"{context.show(path)} cannot be read: {error}.") from None
-    return "\n".join(line.rstrip() for line in re.sub(r"\n[ \t]", "", text).split("\n"))
+    return unfolded(text)
+
+
+def unfolded(text: str) -> str:
+    return "\n".join(line.rstrip() for line in re.sub(r"\r?\n[ \t]", "", text).split("\n"))
+
+
+def is_in_a_vdir(path: Path, context: Context) -> bool:
+    """Say whether a file lies in a folder that has one for each event."""
+    return any(folder in path.parents for folder in _vdirs(context))
+
+
+def is_of_evolution(path: Path, context: Context) -> bool:
+    return str(path) in _in_evolution(CALENDARS, context)
 
 
 def blocks(text: str, name: str) -> tuple[list[str], int]:
@@ -75,6 +87,11 @@ def blocks(text: str, name: str) -> tuple[list[str], int]:
     parts = [re.split(rf"(?im)^END:{name}$", block, maxsplit=1) for block in opened]
     whole = [f"BEGIN:{name}{inside}END:{name}\n" for inside, *after in parts if after]
     return whole, len(opened) - len(whole)
+
+
+def _vdirs(context: Context) -> list[Path]:
+    in_data = [context.settings.folders.data.parent / name for name in _VDIRS_IN_DATA]
+    return [*(context.home / name for name in _VDIRS), *in_data, calendar_options(context).file]
 
 
 def _in_evolution(kind: Kind, context: Context) -> Iterator[str]:

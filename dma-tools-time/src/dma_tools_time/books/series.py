@@ -31,17 +31,28 @@ def read_calendar(text: str) -> Contents:
         ):
             damaged += 1
             continue
-        uid = next(iter(_values(event, "UID")), "") or hashlib.sha256(event.encode()).hexdigest()
-        series.setdefault(uid, []).append(event)
-    head = [f"X-WR-TIMEZONE:{zone}\n" for zone in _values(text, "X-WR-TIMEZONE")[:1]] + blocks(text, "VTIMEZONE")[0]
-    return Contents([_item(uid, "".join(own)) for uid, own in series.items()], damaged, "".join(head))
+        series.setdefault(uid_of(event), []).append(event)
+    return Contents([_item(uid, "".join(own)) for uid, own in series.items()], damaged, head_of(text))
+
+
+def uid_of(event: str) -> str:
+    return next(iter(_values(event, "UID")), "") or hashlib.sha256(event.encode(errors="replace")).hexdigest()
+
+
+def version_of(text: str) -> int:
+    return max((int(value) for value in _values(text, "SEQUENCE") if re.fullmatch("[0-9]{1,9}", value)), default=0)
+
+
+def head_of(text: str) -> str:
+    """Give what a calendar says of its time zones."""
+    named = [f"X-WR-TIMEZONE:{zone}\n" for zone in _values(text, "X-WR-TIMEZONE")[:1]]
+    return "".join(named + blocks(text, "VTIMEZONE")[0])
 
 
 def _item(uid: str, text: str) -> Item:
-    versions = [int(value) for value in _values(text, "SEQUENCE") if re.fullmatch("[0-9]{1,9}", value)]
     words = stems(" ".join(_values(text, "SUMMARY|LOCATION|CATEGORIES")).replace("\\n", " "))
     first = min(_days(text, "DTSTART|DTEND|RDATE"))
-    return Item(uid, max(versions, default=0), first, _last_day(text), " ".join(words), text)
+    return Item(uid, version_of(text), first, _last_day(text), " ".join(words), text)
 
 
 def _last_day(text: str) -> str:
@@ -71,10 +82,11 @@ def times_of(head: str, text: str, start: datetime, end: datetime | None) -> lis
             calendar = icalendar.Calendar.from_ical(f"BEGIN:VCALENDAR\n{head}{text}END:VCALENDAR\n".encode())
             query = recurring_ical_events.of(calendar)
             note = _doubt_of_zone(calendar.events[0]["DTSTART"])
+            repeats = bool(_values(text, "RRULE|RDATE"))
             if end:
-                return list(_entries(query.between(start.astimezone(), end.astimezone()), note))
+                return list(_entries(query.between(start.astimezone(), end.astimezone()), note, repeats))
             coming = itertools.islice(query.after(start.astimezone()), _MOST_CANCELLED)
-            return list(itertools.islice(_entries(coming, note), 1))
+            return list(itertools.islice(_entries(coming, note, repeats), 1))
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError, AssertionError) as error:
         raise Damaged from error
 
@@ -84,7 +96,7 @@ def _doubt_of_zone(start: Any) -> str:
     return f"in the unknown time zone {clip(str(start.params['TZID']), 40)}" if is_unknown else ""
 
 
-def _entries(events: Any, note: str) -> Iterator[Entry]:
+def _entries(events: Any, note: str, repeats: bool) -> Iterator[Entry]:
     for event in events:
         if str(event.get("STATUS", "")).upper() == "CANCELLED":
             continue
@@ -92,14 +104,16 @@ def _entries(events: Any, note: str) -> Iterator[Entry]:
         title, place = (clip(_text(event.get(name, "")), 100) for name in ("SUMMARY", "LOCATION"))
         all_day = not isinstance(start, datetime)
         invited = "ORGANIZER" in event  # Whoever sent the invitation wrote its text.
-        yield Entry(title or "(no title)", _local(start), _local(end), all_day, place, note, foreign=invited)
+        yield Entry(
+            title or "(no title)", local(start), local(end), all_day, place, note, foreign=invited, repeats=repeats
+        )
 
 
 def _text(value: object) -> str:
     return str(value[0] if isinstance(value, list) else value)
 
 
-def _local(moment: date) -> datetime:
+def local(moment: date) -> datetime:
     if not isinstance(moment, datetime):
         return datetime.combine(moment, time())
     return datetime.fromtimestamp(moment.timestamp()) if moment.tzinfo else moment

@@ -19,10 +19,7 @@ _MOST_NAMED = 10
 
 def cancel_reminder(args: CancelReminder, context: Context) -> Plan | Result:
     held = store.load(context)
-    pending = held.pending()
-    if not pending:
-        raise NotFound("Nothing was cancelled: you have no reminders.")
-    chosen, is_sure = _chosen(args.about, pending, context.now)
+    chosen, is_sure = chosen_by(args.about, held.pending(), context.now, "cancelled")
     if len(chosen) == 1:
         what = f"the reminder {_label(chosen[0])}"
     else:
@@ -36,8 +33,10 @@ def cancel_reminder(args: CancelReminder, context: Context) -> Plan | Result:
     return Plan(f"Cancel {what}", finish, (change,), guessed=len(chosen) > 1 or not is_sure)
 
 
-def _chosen(about: str, pending: list[Reminder], now: datetime) -> tuple[list[Reminder], bool]:
-    """Give the reminders to cancel, and whether they fit beyond doubt. Several that fit are a choice."""
+def chosen_by(about: str, pending: list[Reminder], now: datetime, verb: str) -> tuple[list[Reminder], bool]:
+    """Give the reminders that are meant, and whether they fit beyond doubt. Several that fit are a choice."""
+    if not pending:
+        raise NotFound(f"Nothing was {verb}: you have no reminders.")
     if picked := [reminder for reminder in pending if about == reminder.line()]:
         return picked, True
     wanted, *excepted = ENGLISH.pattern("exception").split(about, maxsplit=1)
@@ -47,13 +46,13 @@ def _chosen(about: str, pending: list[Reminder], now: datetime) -> tuple[list[Re
         fitting = [reminder for reminder in fitting if spared and reminder not in spared]
     if not fitting:
         names = "; ".join(f'"{clip(reminder.text, 40)}"' for reminder in pending[:_MOST_NAMED])
-        raise NotFound(f'Nothing was cancelled: no reminder fits "{clip(about, 80)}". You have {names}.')
+        raise NotFound(f'Nothing was {verb}: no reminder fits "{clip(about, 80)}". You have {names}.')
     if len(fitting) == 1 or ENGLISH.pattern("every_reminder").search(wanted):
         return fitting, is_sure and not excepted
     if ENGLISH.pattern("latest_reminder").search(wanted) and not Subject.of(wanted).telling:
         return fitting[-1:], True
     options = {_label(reminder): reminder.line() for reminder in fitting[:_MOST_NAMED]}
-    raise Ambiguous("Which reminder should be cancelled?", about, options)
+    raise Ambiguous(f"Which reminder should be {verb}?", about, options)
 
 
 def _fitting(about: str, pending: list[Reminder], now: datetime) -> tuple[list[Reminder], bool]:

@@ -11,6 +11,7 @@ from dma_tools_time.reminders import delivering, store
 from dma_tools_time.reminders.lines import LONGEST_TEXT, Reminder
 from dma_tools_time.subjects import listed
 from dma_tools_time.text_files import one_line
+from dma_tools_time.times.leaning import with_its_day
 from dma_tools_time.times.scanning import UnclearTime
 from dma_tools_time.times.schedules import schedule_of
 from dma_tools_time.times.spelling import respelled
@@ -22,7 +23,8 @@ def remind(args: Remind, context: Context) -> Plan | Result:
         raise DmaError("With --incognito nothing is stored, so no reminder was set. Ask again without it.")
     text = _text_of(args)
     try:
-        schedule = schedule_of(args.when, context.now, text, functools.partial(schedule_of_event, context=context))
+        when = with_its_day(args.when, context)
+        schedule = schedule_of(when, context.now, text, functools.partial(schedule_of_event, context=context))
     except UnclearTime as error:
         raise DmaError(f"No reminder is set yet. {error}") from None
     reminder, held = Reminder(text, schedule.start, schedule.repeat), store.load(context)

@@ -45,6 +45,11 @@ def schedule_of(said: str, now: datetime, about: str, find_event: FindEvent, *, 
         schedule = _beside_another(said, now, find_event) or _as_said(said, now, about, lasts)
     except (OverflowError, ValueError):
         schedule = None
+    return checked(schedule, said, now, lasts=lasts)
+
+
+def checked(schedule: Schedule | None, said: str, now: datetime, *, lasts: bool) -> Schedule:
+    """Give a schedule back, unless it is too far off, is past, or lacks a time of day that it needs."""
     if schedule is None or schedule.start.year > _LAST_YEAR:
         raise UnclearTime(f'"{said}" is too far off. When do you mean?')
     if schedule.all_day and not lasts:
