@@ -386,3 +386,17 @@ def test_a_question_on_all_that_a_short_file_says_shows_the_file(papers):
 def test_a_question_that_the_model_garbled_is_asked_in_the_users_words(papers, question):
     done = papers.agent(Call("search_documents", {"question": question})).ask("how much is my deposit?")
     assert done.answer.endswith("£940.")
+
+
+def test_a_story_before_a_question_does_not_date_it(papers):
+    question = "The fuse blew this morning. It's mended, but anyway, what is the amount to pay on the electricity bill?"
+    assert ask(papers, question).text.endswith("£74")
+
+
+def test_the_month_before_is_the_bill_before_the_latest(papers):
+    assert ask(papers, "what was the amount to pay on the electricity bill the month before?").text.endswith("£58")
+
+
+@pytest.mark.parametrize(("question", "is_named"), [("when was the roof fixed?", True), ("what is a roof?", False)])
+def test_a_question_may_name_a_paper_by_its_title(question, is_named):
+    assert question_of(question, date(2027, 3, 3)).names("Roof repairs: invoice") is is_named

@@ -125,7 +125,9 @@ def test_a_file_that_cannot_be_read_costs_only_itself_and_is_counted(home):
     home.write("huge.csv", "a,b,c\n" * 60_000)
     home.write(os.fsdecode(b"caf\xe9.txt"), "Latte.")
     os.mkfifo(home.path / "pipe.txt")
-    assert ask(home) == f"From ~/a.txt:\n{FACT}\n(2 files could not be read. 1 file could be read only in part.)"
+    assert ask(home) == f"From ~/a.txt:\n{FACT}"
+    miss = home.call("search_documents", question="who services the lift?").text
+    assert miss.endswith("\n(2 files could not be read. 1 file could be read only in part.)")
 
 
 @pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is missing")

@@ -201,3 +201,34 @@ def test_a_word_for_the_tables_folder_picks_no_rows(home):
     home.write("Kiosk/till.csv", "date,takings\n2024-03-01,10\n2024-03-02,30\n")
     call = Call("query_table", {"path": "kiosk takings", "op": "mean"})
     assert home.agent(call).ask("what are the average takings at the kiosk?").answer.startswith("20")
+
+
+GYM = "Date,Class,Minutes,Fee paid\n" + "".join(
+    f"2024-{day},{kind},{minutes},{paid}\n"
+    for day, kind, minutes, paid in [
+        ("03-04", "Spin session", 45, "yes"),
+        ("03-11", "Yoga", 60, "no"),
+        ("03-18", "Spin session", 30, "yes"),
+        ("04-01", "Boxing", 50, "yes"),
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    ("request_", "op", "where", "opening"),
+    [
+        ("what did I do in minutes in March 2024, going by the class log?", "sum", "March 2024", "135:"),
+        ("which of the sessions have I done most often?", "max", "which of the sessions", "Spin session: 2"),
+    ],
+)
+def test_the_question_says_which_figure_is_wanted(home, request_, op, where, opening):
+    home.write("class log.csv", GYM)
+    agent = home.agent(Call("query_table", {"path": "class log.csv", "op": op, "where": where}), "")
+    assert agent.ask(request_).answer.startswith(opening)
+
+
+def test_who_has_not_paid_is_a_list_and_no_sum(home):
+    home.write("dues.csv", "Member,Dues paid,Caps\nIvo,no,3\nMae,yes,5\nLu,no,9\n")
+    agent = home.agent(Call("query_table", {"path": "dues.csv", "op": "sum", "where": "who hasn't paid"}), "")
+    answer = agent.ask("who hasn't paid in dues.csv?").answer
+    assert ("Ivo" in answer, "Lu" in answer, "Mae" in answer) == (True, True, False)

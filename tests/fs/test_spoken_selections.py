@@ -176,3 +176,10 @@ def test_a_copy_does_not_ask_which_of_two_identical_files(home, other, is_copied
     home.write("Documents/keys.txt", "the same")
     home.write("Desktop/keys.txt", other)
     assert home.call("copy", source="keys.txt", target="~/Backup/").ok == is_copied
+
+
+def test_the_old_ones_are_all_of_them_where_none_is_recent(home):
+    for name in ("gas_invoice.pdf", "water_invoice.pdf"):
+        os.utime(home.write(f"Bills/{name}"), (time.time() - 90 * 86400,) * 2)
+    found = select("the old invoices", home.agent().session.context())
+    assert (len(found.paths), found.guessed) == (2, True)

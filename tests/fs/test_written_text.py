@@ -69,3 +69,14 @@ def test_text_is_shown_unless_the_user_typed_it_or_the_receipt_has_it(home, line
 def test_an_ini_file_needs_no_section(home):
     assert home.call("write_file", path="a.ini", content="interval=43").ok
     assert not home.call("append_file", path="a.ini", content="call the plumber").ok
+
+
+@pytest.mark.parametrize(
+    ("typed", "written", "kept"), [("cranberries", "craberries", "cranberries"), ("rasberries", "raspberries", "raspberries")]
+)
+def test_a_replacement_that_lost_a_letter_is_written_as_typed(home, typed, written, kept):
+    path = home.write("jam.txt", "plums\n")
+    home.agent(Call("edit_file", {"path": "jam.txt", "old": "plums", "new": written}), "").ask(
+        f"in jam.txt swap plums for {typed}"
+    )
+    assert path.read_text() == f"{kept}\n"

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 from collections import Counter
+from datetime import timedelta
 from pathlib import Path
 
 import attrs
@@ -27,6 +28,7 @@ from dma_tools_fs.walking import files_under
 from dma_tools_fs.wording import Wording, folder_called, folder_with
 
 SECONDS = 5
+_SURELY_OLD = timedelta(days=60)
 
 
 def described(wording: Wording, text: str, context: Context, looking: bool) -> Selection | Path:
@@ -48,8 +50,8 @@ def described(wording: Wording, text: str, context: Context, looking: bool) -> S
     if paths:
         return Selection(paths, is_group=True, guessed=True)
     if is_plural(name) and not is_kind:
-        _require_an_age(wording, context)
-        if paths := _as_many_as_said(wording, context) or _of_its_subject(wording, context):
+        paths = _all_old(wording, context) or _as_many_as_said(wording, context) or _of_its_subject(wording, context)
+        if paths:
             return Selection(paths, is_group=True, guessed=True)
     winner = None if only_by_names else _winner(wording, text, context)
     if winner:
@@ -127,16 +129,20 @@ def _of_one_series(wording: Wording, context: Context) -> list[Path]:
     return paths if len(shapes) == 1 < len(paths) else []
 
 
-def _require_an_age(wording: Wording, context: Context) -> None:
-    """Ask what "the old payslips" are, where there are several and no name says it."""
+def _all_old(wording: Wording, context: Context) -> list[Path]:
+    """Give "the old installers" if none of them is recent. Where some are and no name says it, ask for an age."""
     old = FILE_WORDS.pattern("called_old").fullmatch(wording.name)
-    if old and not any(words(wording.name)[-1] in words(path.stem) for path in context.candidates(old["rest"])):
-        count = len(of_its_kind(attrs.evolve(wording, name=old["rest"]), context))
-        if count > 1:
-            raise NotFound(
-                f"Nothing was changed: I cannot tell which of the {count} {old['rest']} are old. "
-                f'Give an age, as in "the {old["rest"]} older than a year".'
-            )
+    if not old or any(words(wording.name)[-1] in words(path.stem) for path in context.candidates(old["rest"])):
+        return []
+    paths = of_its_kind(attrs.evolve(wording, name=old["rest"]), context)
+    if len(paths) < 2:
+        return []
+    if all(path.lstat().st_mtime < (context.now - _SURELY_OLD).timestamp() for path in paths):
+        return paths
+    raise NotFound(
+        f"Nothing was changed: I cannot tell which of the {len(paths)} {old['rest']} are old. "
+        f'Give an age, as in "the {old["rest"]} older than a year".'
+    )
 
 
 def _folder_of_that_name(wording: Wording, text: str, context: Context) -> Selection | None:

@@ -6,7 +6,7 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import attrs
@@ -45,11 +45,12 @@ _MOST_PARTS = 3
 def in_index(text: str, context: Context, folder: Path | None = None) -> list[Evidence]:
     """Answer from all documents, or from those in a folder."""
     question, coverage = question_of(text, context.now.date()), catch_up(context, text)
-    for caveat in filter(None, (coverage.still_to_do(), coverage.left_out())):
-        context.caveat(caveat)
     found = _best_sentence(question, folder, context)
-    if not found and (plainer := _plainer(question, context)):
-        found = _best_sentence(plainer, folder, context)
+    for plainer in () if found else _plainer(question, context):
+        if found := _best_sentence(plainer, folder, context):
+            break
+    for caveat in filter(None, (coverage.still_to_do(), "" if found else coverage.left_out())):
+        context.caveat(caveat)
     if not found:
         return []
     evidence, path = _evidence(found, context), found[0].lead.file.path
@@ -74,19 +75,20 @@ def _best_sentence(question: Question, folder: Path | None, context: Context) ->
     return dated if dated and _may_answer(dated[0].lead.file, question, context) else []
 
 
-def _plainer(question: Question, context: Context) -> Question | None:
-    """Give the first of two questions. Or cut a story before a question down to the words that some paper has."""
+def _plainer(question: Question, context: Context) -> Iterator[Question]:
+    """Give the first of two questions. Or leave out a story before a question: all, or the words that no paper has."""
     first, *others = ENGLISH.pattern("second_question").split(question.asking)
     if others:
-        return attrs.evolve(question, asking=first)
-    if not (question.remarks and question.remarks in question.asking):
-        return None
-    terms = store.open_index(context).run(lambda db: matching.terms_of(db, question.remarks))
-    known = " ".join(term.word for term in terms if term.in_text or term.in_name)
-    if not known:
-        return None
-    text = question.asking.replace(question.remarks, f"My {known}.")
-    return attrs.evolve(question, text=text, asking=text)
+        yield attrs.evolve(question, asking=first)
+        return
+    closing = ENGLISH.pattern("closing_question").fullmatch(question.text)
+    if closing and (alone := question_of(closing[1], context.now.date())).stands_alone:
+        yield alone
+    if question.remarks and question.remarks in question.asking:
+        terms = store.open_index(context).run(lambda db: matching.terms_of(db, question.remarks))
+        if known := " ".join(term.word for term in terms if term.in_text or term.in_name):
+            text = question.asking.replace(question.remarks, f"My {known}.")
+            yield attrs.evolve(question, text=text, asking=text)
 
 
 def _flagged_lines(found: list[Evidence], question: Question, leads: Sequence[Lead]) -> list[Evidence]:

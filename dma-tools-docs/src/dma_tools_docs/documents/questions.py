@@ -4,7 +4,7 @@ from datetime import date
 
 import attrs
 
-from dma_core.text import ENGLISH
+from dma_core.text import ENGLISH, stems
 from dma_tools_docs.documents.dating import Timing, timing_of
 from dma_tools_docs.documents.matching import telling_words
 
@@ -25,6 +25,16 @@ class Question:
     @property
     def is_personal(self) -> bool:
         return bool(ENGLISH.pattern("own_affair").search(self.text))
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it says itself what it is about."""
+        return not _leans(self.text)
+
+    def names(self, title: str) -> bool:
+        """Say whether it speaks of "the mortgage", and a paper has that word in its title."""
+        things = " ".join(ENGLISH.pattern("a_named_thing").findall(self.text))
+        return not set(stems(" ".join(telling_words(things)))).isdisjoint(stems(title))
 
     @property
     def remarks(self) -> str:
@@ -52,9 +62,12 @@ def question_of(text: str, today: date) -> Question:
     timing = timing_of(text, today)
     text = ENGLISH.pattern("picking_by_time").sub("", text)
     asking = " ".join(_asking_sentences(text))
-    leans = ENGLISH.pattern("leaning_on_a_remark").search(asking) or len(telling_words(asking)) < _ENOUGH_WORDS
-    asking = ENGLISH.pattern("leading_to_a_question").sub("", text if leans else asking)
+    asking = ENGLISH.pattern("leading_to_a_question").sub("", text if _leans(asking) else asking)
     return Question(text, asking, timing)
+
+
+def _leans(asking: str) -> bool:
+    return bool(ENGLISH.pattern("leaning_on_a_remark").search(asking)) or len(telling_words(asking)) < _ENOUGH_WORDS
 
 
 def _asking_sentences(text: str) -> list[str]:

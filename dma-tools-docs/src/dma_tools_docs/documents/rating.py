@@ -100,7 +100,7 @@ def _by_words(question: Question, lead: Lead, sentence: Sentence, asked: Sequenc
         "rarest missing word": rarest and rarest / max(term.weight for term in asked),
         "right kind of value": question.fit_of(sentence.text) / 2,
         "is a title": (is_first and question.fit_of(sentence.text) < 1) or _is_bare(sentence.text),
-        "is personal": question.is_personal,
+        "is personal": question.is_personal or question.names(_title_line(opening)),
     }
 
 
@@ -123,6 +123,11 @@ def _by_meaning(
             own = {"relevance": value / 10, "meaning of missing words": min([0.4, *near])}
             found.append((lead, sentence, _by_words(question, lead, sentence, asked) | of_passage | own))
     return found
+
+
+def _title_line(opening: str) -> str:
+    first = opening.partition("\n")[0].strip()
+    return first if len(first) < _LONGEST_TITLE and not first.endswith(".") else ""
 
 
 def _is_bare(text: str) -> bool:

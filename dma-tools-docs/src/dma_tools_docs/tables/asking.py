@@ -106,6 +106,9 @@ def _where(question: Question, clause: str, path: Path, shelf: Shelf) -> str:
         text = re.sub(rf"{lead}(?<!\w){name}", " ; ", text, flags=re.IGNORECASE)
     text = ENGLISH.pattern("some_of_the_biggest").sub(r"top \1 ", text)
     text = ENGLISH.pattern("table_reference").sub(lambda found: _kept_of_reference(found, path, shelf), text)
+    text = ENGLISH.pattern("table_as_source").sub(
+        lambda found: " ; " if _is_name_of(path, found[1]) else found[0], text
+    )
     if not question.says("ranking_groups"):
         text = ENGLISH.pattern("which").sub(" ", text)
     elif question.says("about_money") or question.says("counting_by_frequency"):
@@ -121,6 +124,12 @@ def _where(question: Question, clause: str, path: Path, shelf: Shelf) -> str:
         " ".join(part.split()).strip(" ?.!,:\"'`" if part.count('"') % 2 else " ?.!,:") for part in text.split(";")
     ]
     return "; ".join(part for part in parts if stems(part) or ENGLISH.pattern("which").search(part))
+
+
+def _is_name_of(path: Path, text: str) -> bool:
+    """Say whether several words are all of a file's name. One alone may as well pick rows."""
+    said = set(stems(text))
+    return len(said) > 1 and said <= set(stems(path.stem)) and said.isdisjoint(ENGLISH.table("months"))
 
 
 def _kept_of_reference(found: re.Match[str], path: Path, shelf: Shelf) -> str:
@@ -161,8 +170,10 @@ def _operation(question: Question, selection: Selection) -> Operation:
     if question.op == "lookup" and question.says("asks_for_price") and question.says("asks_what_is_owed"):
         return "sum"
     lists_groups = grouping and grouping.how != "which"
-    if question.op == "lookup" and (
-        lists_groups or (not wanted.groups and selection.conditions.direction and not wanted.end)
-    ):
+    picks_rows = wanted.groups or wanted.end or (question.says("asks_for_rows") and wanted.flags)
+    if question.op == "lookup" and (lists_groups or (selection.conditions.direction and not picks_rows)):
+        return "sum"
+    is_over_days = selection.conditions.periods and has_figure and not (picks_rows or question.says("asks_for_rows"))
+    if question.op == "lookup" and is_over_days and question.says("of_own_doings"):
         return "sum"
     return question.op

@@ -170,6 +170,8 @@ class _Parser:
             grouping = Grouping(how, heading, "day" if heading.kind == "date" else "")
         elif (party := ENGLISH.pattern("other_party").match(rest)) and (names := _names_column(self._table, party)):
             grouping, said = Grouping(how, names), party[0]
+        elif how == "which" and (kinds := _column_of_such(word := rest.partition(" ")[0], self._table)):
+            grouping, said = Grouping(how, kinds), word
         elif unit and how == "by" and not self.found.dates:
             raise no_dates(self._table.name, found[0] + unit[0])
         else:
@@ -243,3 +245,11 @@ def _names_column(table: Table, party: re.Match[str]) -> Column | None:
     texts = table.of_kind("text")
     by_heading = [column for name in headings for column in texts if column.is_called(name)]
     return next(iter(by_heading or texts), None)
+
+
+def _column_of_such(word: str, table: Table) -> Column | None:
+    """For "which class", find the one column that has cells such as "Spin class", and none that is just the word."""
+    wanted = stems(word)
+    cells = {column: [stems(row[column.place]) for row in table.sample] for column in table.of_kind("text")}
+    found = [column for column, own in cells.items() if any(cell[-1:] == wanted for cell in own) and wanted not in own]
+    return found[0] if wanted and len(found) == 1 else None

@@ -83,7 +83,7 @@ def corrected(call: Call, question: Question, request: Request, context: Context
             return Amend(call_of(asked.query))
     ours = asked.selection
     if _has_seen_what_matters(own, theirs, asked, request):
-        return Amend(call_of(attrs.evolve(own, path=asked.query.path)))
+        return Amend(call_of(_with_its_rows(own, asked)))
     query = asked.query
     if len(ours.figures) > 1 and len(theirs.figures) == 1 and theirs.figures[0] in ours.figures:
         query = attrs.evolve(query, column=own.column)
@@ -101,10 +101,16 @@ def _on_the_table_described(
         if is_table_file(path.name):
             asked, theirs = ask_file(question, path, shelf), shelf.select(own, path, about, quickly=True)[0]
             if _has_seen_what_matters(own, theirs, asked, request):
-                return attrs.evolve(own, path=asked.query.path)
+                return _with_its_rows(own, asked)
             if not (asked.selection.wanted.missing or theirs.wanted.missing):
                 return attrs.evolve(asked.query, column=asked.query.column or own.column)
     return None
+
+
+def _with_its_rows(own: QueryTable, asked: Asked) -> QueryTable:
+    """Keep the model's rows. "Who" and "most often" still say what is wanted of them."""
+    is_plain = asked.question.says("asks_for_rows") or asked.question.says("counting_by_frequency")
+    return attrs.evolve(own, path=asked.query.path, op=asked.query.op if is_plain else own.op)
 
 
 def _has_seen_what_matters(own: QueryTable, theirs: Selection, asked: Asked, request: Request) -> bool:

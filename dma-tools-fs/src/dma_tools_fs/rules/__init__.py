@@ -47,7 +47,7 @@ def all_rules() -> list[Rule]:
         Rule("name-as-typed", places.name_as_typed, places.CREATING),
         Rule("pattern-is-no-name", edits.pattern_is_no_name, _TEXT),
         Rule("named-file-is-changed", edits.named_file_is_changed, ["append_file", "edit_file"]),
-        Rule("text-as-typed", edits.text_as_typed, ["write_file", "append_file"], until_trained=True),
+        Rule("text-as-typed", edits.text_as_typed, ["write_file", "append_file", "edit_file"], until_trained=True),
         Rule("name-without-ending", names.name_without_ending, _SELECTING),
         Rule("exception-is-kept", groups.exception_is_kept, _SELECTING),
         Rule("limits-are-kept", groups.limits_are_kept, [*_SELECTING, "count_in"]),

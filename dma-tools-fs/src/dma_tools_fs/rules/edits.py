@@ -46,8 +46,9 @@ def text_as_typed(call: Call, request: Request, _context: Context) -> Amend | No
     """Write a line as you typed it, where the model nearly copied it."""
     if len(request.text) >= _LONGEST_REQUEST or request.mentions("correcting"):
         return None
-    lines = [_as_typed(line, request) for line in call.args["content"].split("\n")]
-    return Amend(call.with_args(content="\n".join(lines)))
+    name = "new" if call.tool == "edit_file" else "content"
+    lines = [_as_typed(line, request) for line in call.args[name].split("\n")]
+    return Amend(call.with_args(**{name: "\n".join(lines)}))
 
 
 def _as_typed(line: str, request: Request) -> str:
@@ -73,7 +74,13 @@ def _word_as_typed(word: str, request: Request) -> str:
     if len(begun) != 1 or not word.isalpha():
         return word
     is_respelled = difflib.SequenceMatcher(None, word.casefold(), begun[0].casefold()).ratio() >= _RESPELLED
-    return word if is_respelled and stems(word) != stems(begun[0]) else str(begun[0])
+    has_lost_a_letter = any(word == begun[0][:at] + begun[0][at + 1 :] for at in _single_letters(begun[0]))
+    return word if is_respelled and stems(word) != stems(begun[0]) and not has_lost_a_letter else str(begun[0])
+
+
+def _single_letters(word: str) -> list[int]:
+    """Give the places of the letters that are not doubled. To drop one of those corrects no usual misspelling."""
+    return [at for at, letter in enumerate(word) if letter not in word[at - 1 : at] + word[at + 1 : at + 2] + "aeiou"]
 
 
 def value_after_label(call: Call, request: Request, context: Context) -> Amend | None:
