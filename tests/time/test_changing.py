@@ -19,6 +19,8 @@ def call(tool, **args):
     [
         ("3pm", "Wednesday 10 March 2027 at 15:00-15:45"),
         ("same day, but 11", "Wednesday 10 March 2027 at 11:00-11:45"),
+        ("4:30", "Wednesday 10 March 2027 at 16:30-17:15"),
+        ("an hour", "Wednesday 10 March 2027 at 11:00-11:45"),
         ("Friday", "Friday 5 March 2027 at 10:00-10:45"),
         ("to 12 March at the same time", "Friday 12 March 2027 at 10:00-10:45"),
         ("tomorrow from 2 to 4", "Thursday 4 March 2027 at 14:00-16:00"),
@@ -159,6 +161,7 @@ def test_the_model_may_take_an_event_for_a_reminder_and_the_other_way_round(day)
         ("at 6 the evening before", "at 6 the evening before", "2027-03-09 18:00"),
         ("two days before that at 8am", "two days before that at 8am", "2027-03-08 08:00"),
         ("a day before", "a day before", "2027-03-09 10:00"),
+        ("the day before at noon", "the day before at noon", "2027-03-09 12:00"),
         ("45 minutes beforehand", "45 minutes beforehand", "2027-03-10 09:15"),
         ("that morning", "that morning", "2027-03-10 09:00"),
         ("at 8am on the day", "8am", "2027-03-10 08:00"),
@@ -175,3 +178,85 @@ def test_a_time_may_lean_on_the_last_answer(day, said, when, stamp):
 
 def test_with_no_day_to_lean_on_it_asks(day):
     assert "Name the day" in day.call("remind", text="vet", when="the day before at 5pm").text
+
+
+def test_a_request_on_a_reminder_leaves_the_event_of_that_name_alone(day):
+    path = day.calendar(VET)
+    before = path.read_bytes()
+    day.agent(call("cancel_reminder", about="the vet"), "").ask("cancel the reminder about the vet")
+    day.call("remind", text="vet", when="Friday at 9am")
+    day.agent(call("reschedule", about="the vet", when="10am"), "").ask("move the reminder about the vet to 10am")
+    assert (path.read_bytes(), day.lines()) == (before, ["2027-03-05 10:00 | vet"])
+
+
+def test_a_name_that_only_starts_alike_is_shown_first(day):
+    day.calendar(VET.replace("Vet", "Lunch with Christine"))
+    assert not day.call("cancel_event", about="lunch with Chris").ok
+
+
+@pytest.mark.parametrize("tool", ["reschedule", "cancel_event"])
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [
+        ("Documents/old.ics", f"UID:1|{VET.replace('0310', '0308')}"),
+        ("Documents/old.ics", f"UID:2|{VET}"),
+        ("Documents/mine.ics", f"UID:1|{VET.replace('0310', '0308')}"),
+    ],
+)
+def test_no_copy_stands_in_for_a_changed_event(day, tool, name, other):
+    latest = f"UID:1|SEQUENCE:2|{VET}"
+    day.calendar(latest)
+    day.calendar(other, *[latest] * ("mine" in name), name=name)
+    assert day.call(tool, about="vet", **({"when": "3pm"} if tool == "reschedule" else {})).ok
+    answer = day.call("agenda", when="March").text
+    assert (answer.count("Vet"), "10:00" in answer) == (tool == "reschedule", False)
+
+
+@pytest.mark.parametrize("newline", ["\r", "\n"])
+def test_odd_line_ends_do_no_damage(day, newline):
+    path = day.calendar(VET)
+    path.write_bytes(
+        path.read_bytes().replace(b"\r\n", newline.encode()).replace(b"Mill ", b"Mill\r\n  " * (newline == "\n"))
+    )
+    assert day.call("reschedule", about="vet", when="3pm").ok
+    assert "15:00-15:45" in day.call("agenda", about="vet").text
+
+
+def test_a_series_that_was_altered_from_one_day_on_is_left_to_a_calendar_app(day):
+    later = "UID:1|SUMMARY:Yoga|RECURRENCE-ID;RANGE=THISANDFUTURE:20270309T190000Z|DTSTART:20270309T200000Z"
+    day.calendar(f"UID:1|{YOGA}", later)
+    assert "calendar app" in day.call("cancel_event", about="yoga").text
+
+
+@pytest.mark.parametrize(("title", "about"), [("All hands", "all hands"), ("Alarm service", "the alarm service")])
+def test_a_title_may_hold_a_word_that_means_more(day, title, about):
+    day.calendar(YOGA.replace("Yoga", title))
+    assert day.call("cancel_event", about=about).text.endswith("Its other times stay.")
+
+
+def test_a_choice_of_invitations_is_foreign_and_picks_just_one(day):
+    invited = f"{VET}|ORGANIZER:mailto:a@example.org"
+    path = day.calendar(invited, invited.replace("T100000", "T103000"))
+    question = day.call("cancel_event", about="vet")
+    assert question.foreign
+    assert day.call("cancel_event", **question.choices[1].call.args).foreign
+    assert ("T100000" in path.read_text(), "T103000" in path.read_text()) == (True, False)
+
+
+def test_a_newer_copy_in_downloads_does_not_hide_an_event(day):
+    day.calendar(f"UID:1|{VET}")
+    day.calendar(f"UID:1|SEQUENCE:3|{VET}", name="Downloads/invite.ics")
+    assert day.call("cancel_event", about="vet").ok
+
+
+def test_a_time_leans_on_where_an_event_was_moved_to(day):
+    day.calendar(VET)
+    moving, reminding = call("reschedule", about="vet", when="3pm"), call("remind", text="vet", when="an hour before")
+    agent = day.agent(moving, "", reminding, "")
+    agent.ask("move the vet to 3pm")
+    agent.ask("remind me an hour before")
+    assert day.lines() == ["2027-03-10 14:00 | vet"]
+
+
+def test_a_time_that_names_its_day_leans_on_nothing(day):
+    assert "5 May 2027 at 09:00" in day.call("remind", text="vet", when="5 May at 9 that morning").text

@@ -63,18 +63,18 @@ def time_as_said(call: Call, request: Request, context: Context) -> Amend | None
     return mended(call, request, context)
 
 
-def event_or_reminder(call: Call, _request: Request, context: Context) -> Amend | None:
-    """Cancel the event or the reminder that you describe, where the model took one for the other."""
-    from dma_tools_time.rules import other_cancellation
+def event_or_reminder(call: Call, request: Request, context: Context) -> Amend | None:
+    """Move or cancel the event or the reminder that you describe, where the model took one for the other."""
+    from dma_tools_time.rules import of_the_right_kind
 
-    return other_cancellation(call, context)
+    return of_the_right_kind(call, request, context)
 
 
 @hookimpl
 def dma_rules() -> list[Rule]:
     return [
         Rule("time-as-said", time_as_said, ["remind", "add_event"]),
-        Rule("event-or-reminder", event_or_reminder, ["cancel_reminder", "cancel_event"]),
+        Rule("event-or-reminder", event_or_reminder, ["cancel_reminder", "cancel_event", "reschedule"]),
     ]
 
 

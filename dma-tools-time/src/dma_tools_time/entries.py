@@ -22,8 +22,6 @@ class Entry:
     """What follows it in brackets, such as how it repeats."""
     is_reminder: bool = False
     foreign: bool = attrs.field(default=False, eq=False)
-    is_downloaded: bool = attrs.field(default=False, eq=False)
-    """It may be an invitation that was never accepted."""
     uid: str = attrs.field(default="", eq=False)
     repeats: bool = attrs.field(default=False, eq=False)
 

@@ -46,14 +46,20 @@ def mended(call: Call, request: Request, context: Context) -> Amend | None:
     return Amend(call.with_args(**{name: subject, "when": time}))
 
 
-def other_cancellation(call: Call, context: Context) -> Amend | None:
-    """Give the other of the two tools that cancel, if only that has something that fits."""
-    from dma_tools_time.books.changing import events_for
+def of_the_right_kind(call: Call, request: Request, context: Context) -> Amend | None:
+    """Keep to a reminder if the request says so. Else give the other tool that cancels, if only that has a fit."""
+    from dma_tools_time.books.choosing import events_for
 
-    about = call.args["about"]
-    has_event, has_reminder = bool(events_for(about, context)), _fits_a_reminder(about, context)
-    tool = "cancel_event" if has_event else "cancel_reminder"
-    return Amend(Call(tool, {"about": about})) if has_event != has_reminder and tool != call.tool else None
+    about, tool = call.args["about"], call.tool
+    if not Subject.of(request.text).wants_events and Subject.of(about).wants_events and not request.is_under_way:
+        if events_for(about, context).events:
+            tool = "cancel_reminder" if tool == "cancel_event" else tool
+            return Amend(Call(tool, {**call.args, "about": about if tool != "reschedule" else f"{about} reminder"}))
+    elif tool != "reschedule":
+        has_event, has_reminder = bool(events_for(about, context).events), _fits_a_reminder(about, context)
+        if has_event != has_reminder:
+            return Amend(Call("cancel_event" if has_event else "cancel_reminder", call.args))
+    return None
 
 
 def _fits_a_reminder(about: str, context: Context) -> bool:

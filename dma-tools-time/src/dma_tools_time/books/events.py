@@ -38,8 +38,8 @@ class _Series:
 class Calendar:
     """All the calendars as one. Of an event that several hold, the latest version counts."""
 
-    def __init__(self, context: Context, *, in_passing: bool = False) -> None:
-        self._context = context
+    def __init__(self, context: Context, *, in_passing: bool = False, with_downloads: bool = True) -> None:
+        self._context, self._with_downloads = context, with_downloads
         self._index = open_shelf(CALENDARS, read_calendar, context, in_passing=in_passing)
 
     @property
@@ -47,10 +47,13 @@ class Calendar:
         return self._index is not None
 
     def within(self, span: Span, subject: Subject = _ANYTHING) -> list[Entry]:
+        return in_order(self._during(span, subject))
+
+    def _during(self, span: Span, subject: Subject) -> list[Entry]:
         first, last = f"{span.start - _ZONES_APART:%Y%m%d}", f"{span.end + _ZONES_APART:%Y%m%d}"
         near = [series for series in self._about(subject) if series.first <= last and series.last >= first]
         entries = [entry for series in near for entry in self._times(series, span.start, span.end)]
-        return in_order([entry for entry in entries if span.meets(entry.start, entry.end)])
+        return [entry for entry in entries if span.meets(entry.start, entry.end)]
 
     def coming(self, subject: Subject) -> list[Entry]:
         """Give the next time of each event that fits."""
@@ -68,9 +71,17 @@ class Calendar:
             entries += self._times(series, _EARLIEST, now)
         return in_order([entry for entry in entries if entry.end <= now])[-1:]
 
-    def files_with(self, uid: str) -> list[Path]:
-        rows = self._index.rows("SELECT path FROM items WHERE uid = ?", (uid,)) if self._index else []
-        return [Path(os.fsdecode(path)) for (path,) in rows]
+    def copies_of(self, entry: Entry) -> dict[Path, list[Entry]]:
+        """Give each file that has this event, with the event under each UID that it has there."""
+        span, copies = Span(entry.start, max(entry.end, entry.start + timedelta(minutes=1))), dict[Path, list[Entry]]()
+        for uid in {own.uid for own in self._during(span, _ANYTHING) if own == entry}:
+            for path in self._paths("SELECT path FROM items WHERE uid = ?", uid):
+                copies[path] = [*copies.get(path, []), attrs.evolve(entry, uid=uid)]
+        return copies
+
+    def _paths(self, query: str, *values: str) -> list[Path]:
+        paths = [Path(os.fsdecode(path)) for (path,) in self._index.rows(query, values)] if self._index else []
+        return [path for path in paths if self._with_downloads or not self._context.is_foreign(path)]
 
     def _by_now(self, subject: Subject) -> tuple[list[_Series], list[_Series], list[_Series]]:
         """Part the events that fit into those that are over, those that may be under way, and those ahead."""
@@ -90,7 +101,11 @@ class Calendar:
             if not subject.fit(set(every_word.split())):
                 return []
         query = "SELECT uid, words, items.rowid, path, first, last FROM items JOIN files USING (path)"
-        latest = {uid: row for uid, *row in self._index.rows(f"{query} ORDER BY version, stamp")}
+        rows = self._index.rows(f"{query} ORDER BY version, stamp")
+        if not self._with_downloads:
+            own = set(map(os.fsencode, self._paths("SELECT path FROM files")))
+            rows = [row for row in rows if row[3] in own]
+        latest = {uid: row for uid, *row in rows}
         return [_Series(uid, *row) for uid, (words, *row) in latest.items() if subject.fit(set(words.split()))]
 
     def _times(self, series: _Series, start: datetime, end: datetime | None) -> list[Entry]:
@@ -105,9 +120,8 @@ class Calendar:
             context.caveat(f"Left out a damaged event of {context.show(path)}.")
             return []
         entries = [attrs.evolve(entry, uid=series.uid) for entry in entries]
-        if context.is_foreign(path):
-            note = f"in {context.show(path)}"
-            return [attrs.evolve(entry, note=note, foreign=True, is_downloaded=True) for entry in entries]
+        if context.is_foreign(path):  # It may be an invitation that was never accepted.
+            return [attrs.evolve(entry, note=f"in {context.show(path)}", foreign=True) for entry in entries]
         return entries
 
 

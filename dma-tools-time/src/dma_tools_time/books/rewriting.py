@@ -7,6 +7,7 @@ from typing import Any
 import icalendar
 import recurring_ical_events
 
+from dma_core import DmaError
 from dma_tools_time.books.finding import blocks, unfolded
 from dma_tools_time.books.series import Damaged, head_of, local, uid_of, version_of
 from dma_tools_time.entries import Entry
@@ -16,12 +17,14 @@ _ALARM = re.compile(r"(?ims)(^BEGIN:VALARM\b.*?^END:VALARM\b)")
 _OF_A_SERIES = "RRULE|RDATE|EXRULE|EXDATE"
 
 
-def without_series(text: str, uid: str) -> str:
-    return _EVENT.sub(lambda found: "" if _uid(found[0]) == uid else found[0], text)
+def without_series(text: str, entry: Entry) -> str:
+    return _EVENT.sub(lambda found: "" if _uid(found[0]) == entry.uid else found[0], text)
 
 
 def without_time(text: str, entry: Entry, now: datetime) -> str:
     """Drop one time of an event, which is all of it unless it repeats."""
+    if _happens_once(text, entry):
+        return without_series(text, entry)
     series, own, day = _parts(text, entry)
     if own:
         text = text.replace(own, "", 1)
@@ -33,19 +36,35 @@ def without_time(text: str, entry: Entry, now: datetime) -> str:
 
 def with_new_time(text: str, entry: Entry, new: Entry, now: datetime) -> str:
     """Move one time of an event. One of a series becomes an exception to it."""
+    if _happens_once(text, entry):
+        return _EVENT.sub(lambda found: _moved(found[0], new, now) if _uid(found[0]) == entry.uid else found[0], text)
     series, own, day = _parts(text, entry)
+    if own:
+        return text.replace(own, _moved(own, new, now), 1)
+    return text.replace(series, series + _with(_moved(series, new, now), {"RECURRENCE-ID": day}), 1)
+
+
+def _moved(event: str, new: Entry, now: datetime) -> str:
     times = {"DTSTART": new.start, "DTEND": new.end}
     values: dict[str, Any] = {name: at.date() if new.all_day else at.astimezone(UTC) for name, at in times.items()}
-    values |= _stamps(own or series, now)
-    changed = _with(_without(own or series, "|".join([*values, "DURATION", _OF_A_SERIES])), values)
-    if own:
-        return text.replace(own, changed, 1)
-    return text.replace(series, series + _with(changed, {"RECURRENCE-ID": day}), 1)
+    values |= _stamps(event, now)
+    return _with(_without(event, "|".join([*values, "DURATION", _OF_A_SERIES])), values)
+
+
+def _blocks_of(text: str, entry: Entry) -> list[str]:
+    return [found[0] for found in _EVENT.finditer(text) if _uid(found[0]) == entry.uid]
+
+
+def _happens_once(text: str, entry: Entry) -> bool:
+    """Then each block with its UID is a version of it, whatever time that has."""
+    return not (entry.repeats or re.search("(?im)^(?:RECURRENCE-ID|RRULE|RDATE)", "".join(_blocks_of(text, entry))))
 
 
 def _parts(text: str, entry: Entry) -> tuple[str, str, date]:
     """Give the block that repeats, the block of this time alone, and the time as the series has it."""
-    events = [found[0] for found in _EVENT.finditer(text) if _uid(found[0]) == entry.uid]
+    events = sorted(_blocks_of(text, entry), key=lambda event: version_of(unfolded(event)))
+    if "THISANDFUTURE" in unfolded("".join(events)).upper():
+        raise DmaError("Nothing was changed: that series was altered from one day on. Change it in a calendar app.")
     head = head_of(unfolded(text))
     try:
         calendar = icalendar.Calendar.from_ical(f"BEGIN:VCALENDAR\n{head}{unfolded(''.join(events))}\nEND:VCALENDAR\n")
@@ -61,7 +80,7 @@ def _parts(text: str, entry: Entry) -> tuple[str, str, date]:
         elif "RRULE" in event or "RDATE" in event:
             series = written
         else:
-            own = own or written
+            own = written
     return series, own, day.astimezone(UTC) if isinstance(day, datetime) and day.tzinfo else day
 
 
@@ -85,5 +104,5 @@ def _with(event: str, values: dict[str, Any]) -> str:
     for name, value in values.items():
         is_a_day = isinstance(value, date) and not isinstance(value, datetime)
         added.add(name, value, parameters={"VALUE": "DATE"} if is_a_day else None)
-    begin, newline, rest = event.partition("\r\n" if "\r\n" in event else "\n")
+    begin, newline, rest = re.split(r"(\r?\n)", event, maxsplit=1)
     return newline.join([begin, *added.to_ical().decode().splitlines()[1:-1], rest])

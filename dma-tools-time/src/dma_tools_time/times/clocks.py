@@ -9,7 +9,7 @@ from dma_tools_time.language import ENGLISH
 from dma_tools_time.times.scanning import Scanner, UnclearTime
 
 HALF_DAY = timedelta(hours=12)
-_FIRST_LIKELY_HOUR = 7
+FIRST_LIKELY_HOUR = 7
 """A bare hour before this one is in the afternoon: people meet at 3, and at 9."""
 
 
@@ -27,7 +27,7 @@ class Clock:
         if self.is_sure:
             return [timedelta(hours=self.hour) + self.past]
         early = timedelta(hours=self.hour % 12) + self.past
-        return [early, early + HALF_DAY] if self.hour % 12 >= _FIRST_LIKELY_HOUR else [early + HALF_DAY, early]
+        return [early, early + HALF_DAY] if self.hour % 12 >= FIRST_LIKELY_HOUR else [early + HALF_DAY, early]
 
     def within(self, part: str) -> "Clock":
         """Settle the half of the day by a word such as "evening". "Tonight at 1" is after midnight."""

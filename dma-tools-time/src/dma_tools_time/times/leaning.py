@@ -19,12 +19,14 @@ def with_its_day(said: str, context: Context) -> str:
     found = ENGLISH.pattern("leaning_on_a_day").search(text)
     if not found:
         return said
+    rest = f"{text[: found.start()]} {text[found.end() :]}".strip()
+    if read_phrase(rest, context.now.date()).days:
+        return said
     last = context.last_result()
     days = _days_in(last.text[:_MOST_READ], context.now.date()) if last else {}
     if len(days) != 1:
         raise UnclearTime(f'I cannot tell which day "{said}" counts from. Name the day.')
     [(day, clock)] = days.items()
-    rest = f"{text[: found.start()]} {text[found.end() :]}".strip()
     if not found["offset"]:
         return f"{day} {found['part'] or ''} {rest}"
     if found["amounts"] and not is_whole_days(duration_of(found["amounts"])):
@@ -36,7 +38,7 @@ def with_its_day(said: str, context: Context) -> str:
 def _days_in(answer: str, today: date) -> dict[date, str]:
     """Give each day to come that an answer names, with the time of day that follows it."""
     days: dict[date, str] = {}
-    for line in ENGLISH.pattern("source_of_a_quote").sub("", answer).splitlines():
+    for line in ENGLISH.pattern("beside_the_day").sub("", answer).splitlines():
         for found in ENGLISH.pattern("day_in_an_answer").finditer(respelled(line)):
             with contextlib.suppress(UnclearTime):
                 named = read_phrase(found["day"], today).days

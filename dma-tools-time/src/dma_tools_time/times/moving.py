@@ -6,7 +6,7 @@ import attrs
 
 from dma_tools_time.entries import Entry
 from dma_tools_time.language import ENGLISH
-from dma_tools_time.times.clocks import Clock
+from dma_tools_time.times.clocks import FIRST_LIKELY_HOUR, Clock
 from dma_tools_time.times.days import Days
 from dma_tools_time.times.phrases import read_phrase
 from dma_tools_time.times.scanning import UnclearTime, duration_of, is_whole_days
@@ -45,7 +45,7 @@ def _as_said(entry: Entry, text: str, now: datetime) -> Schedule:
         phrase.days = Days(entry.start.date(), entry.start.date())
     elif phrase.days and not phrase.days.as_a_whole:
         phrase.days = _on_its_weekday(phrase.days, entry)
-    if phrase.clock and not phrase.clock.is_sure and not entry.all_day:
+    if phrase.clock and not phrase.clock.is_sure and phrase.clock.hour % 12 >= FIRST_LIKELY_HOUR and not entry.all_day:
         old = entry.start - entry.start.replace(hour=0, minute=0)
         nearest = min(phrase.clock.readings(), key=lambda reading: abs(reading - old))
         phrase.clock = Clock(0, nearest)

@@ -1,0 +1,60 @@
+"""Find the event that is to be moved or removed."""
+
+import hashlib
+import re
+
+import attrs
+
+from dma_core import Context
+from dma_core.text import stems, words
+from dma_tools_time.books.events import Calendar, best_first
+from dma_tools_time.entries import Entry
+from dma_tools_time.language import ENGLISH
+from dma_tools_time.subjects import EXACTLY, Subject
+from dma_tools_time.times.spans import span_of
+
+_KEY = r"(\d{4}-\d\d-\d\d)T\d\d:\d\d #[0-9a-f]{8}"
+
+
+@attrs.frozen
+class Fitting:
+    """The events to come that fit a description best. Of one that repeats, that is the next time or the named."""
+
+    events: list[Entry]
+    is_sure: bool = True
+    whole_series: bool = False
+
+
+def key_of(entry: Entry) -> str:
+    """Give a description that fits this time of this event alone, for a choice. It holds none of the event's text."""
+    return f"{entry.start:%Y-%m-%dT%H:%M} #{hashlib.sha256(ascii(entry.uid).encode()).hexdigest()[:8]}"
+
+
+def events_for(about: str, context: Context) -> Fitting:
+    calendar = Calendar(context, with_downloads=False)
+    if key := re.fullmatch(_KEY, about):
+        day = span_of(key[1], context.now)[0]
+        return Fitting([event for event in calendar.within(day) if key_of(event) == about] if day else [])
+    every = ENGLISH.pattern("whole_series").search(about)
+    about = about.replace(every[0], " ", 1) if every else about
+    subject, span = Subject.of(about), None
+    events = calendar.coming(subject) if subject.telling else []
+    if not events:  # "March" or "5" is read as a time only where no title has it.
+        span, rest = span_of(about, context.now)
+        subject = Subject.of(rest)
+        if span:
+            events = [event for event in calendar.within(span, subject) if event.end > context.now]
+        elif subject.kinds and not subject.telling:
+            events = calendar.coming(subject)
+    events = [event for event in best_first(events, subject) if subject.wants_events or _fit(event, subject)[1]]
+    if not events:
+        return Fitting([])
+    best = _fit(events[0], subject)
+    whole = bool(every and not span and not set(words(every[0])) <= set(words(events[0].title)))
+    is_sure = bool(subject.telling) and best[0] == EXACTLY
+    return Fitting([event for event in events if _fit(event, subject) == best], is_sure, whole)
+
+
+def _fit(entry: Entry, subject: Subject) -> tuple[int, bool]:
+    known = set(stems(f"{entry.title} {entry.place}"))
+    return subject.fit(known), bool(subject.kinds & known)
