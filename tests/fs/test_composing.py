@@ -298,3 +298,34 @@ def test_a_summary_that_takes_nothing_from_the_text_is_written_again(home):
 
 def test_a_subject_line_alone_is_no_draft(home):
     assert shown(home, ["Subject: Order", "Yes, gladly."], "draft", "say yes to the order").text == "Yes, gladly."
+
+
+def test_a_reply_is_to_the_mails_sender_and_says_each_thing_once(home):
+    home.write("m.eml", "From: Gwen Rhys <g@example.org>\nTo: Tom <t@example.org>\nSubject: Shelf\n\nIt came late.\n")
+    result = shown(home, ["Sorry. I will refund it. Sorry."], "draft", "reply that I'll refund it", source="m.eml")
+    assert result.text == "Sorry. I will refund it."
+    assert 'Write a short reply to Gwen Rhys, who wrote to me: "It came late."' in home.writer.prompts[-1]
+
+
+def test_a_remark_with_a_plea_for_words_becomes_an_order(home):
+    replies = ["Kind of Ollie! How can I assist you today?", "Thank you, Ollie!"]
+    assert shown(home, replies, "draft", "My friend Ollie fed the cat. What should I say?").text == replies[1]
+    assert "Write a short message to Ollie about this: My friend Ollie fed the cat." in home.writer.prompts[-1]
+
+
+@pytest.mark.parametrize(("second", "kept"), [("Kindly return the keys by 5.", 1), ("Kindly return the keys.", 0)])
+def test_a_text_that_is_hardly_reworded_is_tried_again(home, second, kept):
+    replies = ["Bring the keys back by 5.", second]
+    assert shown(home, replies, "rewrite", "make it polite: bring the keys back by 5").text == replies[kept]
+
+
+def test_imports_alone_are_no_script(home):
+    saved(home, ["```python\nimport sys\n```", "```python\nprint(1)\n```"], "script", "print one", "a.py")
+    assert (home.path / "a.py").read_text() == "print(1)\n"
+
+
+def test_a_line_that_the_writer_passed_over_is_put_to_it_alone(home):
+    home.write("a.txt", "We recieve guests all the year.\nThe libary is open every day.\n")
+    replies = ["We receive guests all the year.\nThe libary is open every day.", "The library is open every day."]
+    text = shown(home, replies, "correction", "proofread", source="a.txt").text
+    assert "We receive guests all the year.\nThe library is open every day." in text

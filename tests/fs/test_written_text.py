@@ -72,7 +72,8 @@ def test_an_ini_file_needs_no_section(home):
 
 
 @pytest.mark.parametrize(
-    ("typed", "written", "kept"), [("cranberries", "craberries", "cranberries"), ("rasberries", "raspberries", "raspberries")]
+    ("typed", "written", "kept"),
+    [("cranberries", "craberries", "cranberries"), ("rasberries", "raspberries", "raspberries")],
 )
 def test_a_replacement_that_lost_a_letter_is_written_as_typed(home, typed, written, kept):
     path = home.write("jam.txt", "plums\n")

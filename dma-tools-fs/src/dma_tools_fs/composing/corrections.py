@@ -9,6 +9,9 @@ from dma_tools_fs.composing.material import parts_of
 from dma_tools_fs.composing.replies import Composed, ask, one_by_one
 
 _ROLE = "You correct spelling and grammar. Change nothing else, and reply with only the corrected text."
+_ORDER = "Correct the spelling mistakes in this text:\n\n"
+_SHORTEST_LINE = 5
+"""Words."""
 _PART_SIZE = 500
 """A small model copies a short text faithfully, and retells a long one."""
 _WORD = r"[^\W\d_]+(?:['’][^\W\d_]+)*"
@@ -26,12 +29,22 @@ def correct(writer: Writer, text: str) -> Composed:
         if not re.search(_WORD, part):
             corrected.append(part)
             continue
-        written = ask(writer, _ROLE, f"Correct the spelling mistakes in this text:\n\n{part.strip()}")
+        written = ask(writer, _ROLE, f"{_ORDER}{part.strip()}")
         mended = _with_small_changes(part, written.text)
         unchecked += mended is None or not written.whole
-        corrected.append(mended or part)
+        corrected.append(_with_passed_lines(writer, part, mended) if mended and mended != part else part)
     notes = (f"The writer failed on {counted(unchecked, 'passage')}, where mistakes may be left.",) if unchecked else ()
     return Composed("".join(corrected), notes)
+
+
+def _with_passed_lines(writer: Writer, part: str, mended: str) -> str:
+    """Where a part had mistakes, put each line that was left as it was to the writer alone. It overlooks some."""
+    lines = mended.split("\n")
+    for at, (before, line) in enumerate(zip(part.split("\n"), lines, strict=True)):
+        if line == before and len(re.findall(_WORD, line)) >= _SHORTEST_LINE:
+            reply = writer.write(_ROLE, f"{_ORDER}{line.strip()}").text
+            lines[at] = _with_small_changes(line, reply) or line
+    return "\n".join(lines)
 
 
 def _with_small_changes(text: str, reply: str) -> str | None:

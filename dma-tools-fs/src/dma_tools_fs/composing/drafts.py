@@ -1,9 +1,11 @@
 """A new text, which must hold the names and figures that the user gave."""
 
 import re
+from email.parser import HeaderParser
+from email.utils import parseaddr
 
 from dma_core import DmaError, Writer, Written
-from dma_core.text import stems, words
+from dma_core.text import ENGLISH, stems, words
 from dma_tools_fs.composing.replies import Composed, NothingWritten, as_composed, ask, is_a_refusal, with_text
 from dma_tools_fs.composing.summaries import figures_in
 from dma_tools_fs.language import FILE_WORDS
@@ -16,19 +18,22 @@ _ROLES = (_IN_THEIR_VOICE, "You are a helpful assistant. Keep it short.", _IN_TH
 def write_draft(writer: Writer, task: str, text: str) -> Composed:
     """Write a text, and again while it lacks a detail. The attempt that lacks the fewest is kept."""
     order, details = _as_an_order(task), _details_in(task)
+    request = _as_a_reply(task, text) or with_text(order, text)
     drafts: list[Written] = []
     for number, role in enumerate(_ROLES, 1):
         is_last = number == len(_ROLES)
         reminder = f" Mention {', '.join(details)}." if is_last and details else ""
         try:
-            written = ask(writer, role, with_text(order + reminder, text), attempt=int(is_last))
+            written = ask(writer, role, request + reminder, attempt=int(is_last))
         except NothingWritten:
             continue
         if is_a_refusal(written.text, task) or words(written.text) in (words(order), words(task)):
             continue
         if FILE_WORDS.pattern("only_a_subject_line").fullmatch(written.text):
             continue
-        drafts.append(written)
+        if FILE_WORDS.pattern("writers_offer").search(written.text):
+            continue
+        drafts.append(_without_repeats(written, task))
         if not _lacking(details, written.text):
             break
     if not drafts:
@@ -45,9 +50,35 @@ def _as_an_order(task: str) -> str:
         order = rest[0].upper() + rest[1:]
     elif FILE_WORDS.pattern("verb_of_a_message").match(rest):
         order = f"Write a short message to {rest[0].lower()}{rest[1:]}"
+    elif FILE_WORDS.pattern("article").match(rest):
+        order = f"Write {rest}"
     else:
-        order = f"Write {rest}" if FILE_WORDS.pattern("article").match(rest) else f"Write this: {task}"
+        order = _from_a_remark(task) or f"Write this: {task}"
     return order if order.endswith((".", "!", "?")) else f"{order}."
+
+
+def _from_a_remark(task: str) -> str:
+    """Make an order of "Bo fed my cat. What should I say?". A small writer would reply to that, and write nothing."""
+    remark, asks = FILE_WORDS.pattern("asking_for_words").subn("", task)
+    names = [detail for detail in _details_in(remark) if detail.isalpha()]
+    return f"Write a short message{f' to {names[0]}' if names else ''} about this: {remark}" if asks and remark else ""
+
+
+def _as_a_reply(task: str, text: str) -> str:
+    """Say who wrote a mail that is to be answered. Given its headers, a small writer writes as its sender."""
+    head, _, body = text.partition("\n\n")
+    sender = parseaddr(HeaderParser().parsestr(head)["From"] or "")[0]
+    if not (sender and body.strip() and FILE_WORDS.pattern("replying").search(task)):
+        return ""
+    return f'Write a short reply to {sender}, who wrote to me: "{body.strip()}"\n\nWhat my reply must say: {task}'
+
+
+def _without_repeats(written: Written, task: str) -> Written:
+    """Keep each sentence of a paragraph once, unless the task wants it again and again."""
+    if ENGLISH.pattern("wants_repeats").search(task):
+        return written
+    paragraphs = (re.split(r"(?<=[.!?]) ", line) for line in written.text.split("\n"))
+    return Written("\n".join(" ".join(dict.fromkeys(own)) for own in paragraphs), written.whole)
 
 
 def _details_in(task: str) -> list[str]:

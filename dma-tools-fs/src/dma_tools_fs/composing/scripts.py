@@ -11,12 +11,12 @@ from dma_tools_fs.composing.replies import Composed, with_text
 
 _ROLE = "You write short, complete programs. Reply with one block of code, and no explanation."
 _LANGUAGES = {"py": "Python", "python": "Python", "python3": "Python", "sh": "Bash", "bash": "Bash", "shell": "Bash"}
-_ATTEMPTS = 2
+_ATTEMPTS = 3
 _MOST_TOKENS = 768
 
 
 def write_script(writer: Writer, task: str, text: str, name: str) -> Composed:
-    """Write a program, and once more if it does not parse. `name` is that of its file, if it has one."""
+    """Write a program, and again while it does not parse. `name` is that of its file, if it has one."""
     ending = PurePath(name).suffix.removeprefix(".").lower()
     wanted = _LANGUAGES.get(ending, "")
     request = with_text(f"Write this in {wanted}: {task}" if wanted else task, text)
@@ -25,7 +25,8 @@ def write_script(writer: Writer, task: str, text: str, name: str) -> Composed:
         block = re.search(r"(?ms)^ *```([\w+#-]*)[^\n]*\n(.*?)^ *```", written.text)
         code = (block[2] if block else written.text).strip("\n")
         language = wanted if ending else _LANGUAGES.get((block[1].lower() if block else "") or _interpreter(code), "")
-        fault = _fault_in(code, language) if code and (block or written.whole) else "it is unfinished"
+        has_a_body = re.search(r"(?m)^(?!\s*(?:#|import |from \S+ import |$))", code)
+        fault = _fault_in(code, language) if has_a_body and (block or written.whole) else "it is unfinished"
         if fault is None:
             return Composed(code, ("Its syntax was not checked, and it was not run. Read it before you run it.",))
         if not fault:

@@ -3,14 +3,14 @@
 import re
 
 from dma_core import Context, DmaError, Writer, Written
-from dma_core.text import counted, excerpt, words
+from dma_core.text import counted, excerpt, stems, words
 from dma_tools_fs.arguments import Kind
 from dma_tools_fs.composing.corrections import correct
 from dma_tools_fs.composing.drafts import write_draft
 from dma_tools_fs.composing.material import Material, paragraphs_of, part_size, parts_of
 from dma_tools_fs.composing.replies import Composed, as_composed, ask, is_a_refusal, one_by_one, with_text
 from dma_tools_fs.composing.scripts import write_script
-from dma_tools_fs.composing.summaries import summarize
+from dma_tools_fs.composing.summaries import figures_in, summarize
 from dma_tools_fs.composing.tasks import order_and_text, question_in
 from dma_tools_fs.language import FILE_WORDS
 
@@ -20,6 +20,7 @@ _ROLES = {
     "rewrite": "You rewrite texts as asked. Reply with only the new text.",
 }
 _TOKENS_OF_A_PART = 1024
+_HARDLY_CHANGED = 0.8
 
 
 def composed(kind: Kind, task: str, material: Material, context: Context, name: str = "") -> Composed:
@@ -69,12 +70,22 @@ def _answered(writer: Writer, role: str, task: str, text: str) -> Composed:
 
 
 def _reworded(writer: Writer, order: str, text: str) -> Composed:
-    written = ask(
-        writer, _ROLES["rewrite"], f'Rewrite the following message. {order[0].upper()}{order[1:]}.\n\n"{text}"'
-    )
+    """Reword a typed text, and ask in another way if it comes back nearly as it was, or as another text altogether."""
+    role, order = _ROLES["rewrite"], order[0].upper() + order[1:]
+    written = ask(writer, role, f'Rewrite the following message. {order}.\n\n"{text}"')
+    kept = _share_kept(text, written.text)
+    if not kept or (kept > _HARDLY_CHANGED and not FILE_WORDS.pattern("shortening").search(order)):
+        again = ask(writer, role, f'Message: "{text}"\n\n{order}. Use different words, and keep every fact.')
+        if _share_kept(text, again.text) and figures_in(text) <= figures_in(again.text):
+            written = again
     if is_a_refusal(written.text, text):
         raise DmaError("The writer did not rewrite that. Try other words, or set a larger `writer` in the config.")
     return as_composed(written)
+
+
+def _share_kept(text: str, new: str) -> float:
+    old = set(stems(text))
+    return len(old.intersection(stems(new))) / len(old) if old else _HARDLY_CHANGED
 
 
 def _rewritten(writer: Writer, task: str, text: str) -> Composed:

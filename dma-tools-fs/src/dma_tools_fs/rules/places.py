@@ -47,7 +47,8 @@ def name_as_typed(call: Call, request: Request, context: Context) -> Amend | Non
         typed = [
             each for each in typed if each.casefold() not in given and PurePath(each).suffix == PurePath(name).suffix
         ]
-        nearest = difflib.get_close_matches(name, typed, n=1, cutoff=_NEARLY_THE_SAME)
+        is_for_one_text = call.tool == "compose_file" and len(typed) == 1 and not context.namesakes(typed[0])
+        nearest = difflib.get_close_matches(name, typed, n=1, cutoff=0 if is_for_one_text else _NEARLY_THE_SAME)
     elif key == "target" or call.tool == "make_folder":
         nearest = [] if context.namesakes(name) else _nearest_words(name, request)
     else:
