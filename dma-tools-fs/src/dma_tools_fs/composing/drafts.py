@@ -66,8 +66,8 @@ def _from_a_remark(task: str) -> str:
 
 def _as_a_reply(task: str, text: str) -> str:
     """Say who wrote a mail that is to be answered. Given its headers, a small writer writes as its sender."""
-    head, _, body = text.partition("\n\n")
-    sender = parseaddr(HeaderParser().parsestr(head)["From"] or "")[0]
+    mail = HeaderParser().parsestr(text)
+    sender, body = parseaddr(str(mail["From"] or ""))[0], str(mail.get_payload())
     if not (sender and body.strip() and FILE_WORDS.pattern("replying").search(task)):
         return ""
     return f'Write a short reply to {sender}, who wrote to me: "{body.strip()}"\n\nWhat my reply must say: {task}'
