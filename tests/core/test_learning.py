@@ -226,3 +226,19 @@ def test_a_fix_may_spell_its_tool_loosely(home):
 def test_a_negation_or_a_fact_is_no_rewording(home, asked, offered):
     teach(agent := home.agent(), "make room", ATTIC)
     assert bool(agent.session.examples.similar(asked, agent.session.tools)) == offered
+
+
+def test_a_followed_example_works_on_the_file_that_the_request_names(home):
+    home.write("a.txt"), home.write("b.txt"), home.write("Cold/keep")
+    shelving = Call("move", {"source": "a.txt", "target": "Cold"})
+    agent = home.agent(shelving, "")
+    teach(agent, "shelve a.txt for the winter", shelving)
+    agent.ask("shelve b.txt for the winter")
+    assert ((home.path / "a.txt").exists(), (home.path / "Cold/b.txt").exists()) == (True, True)
+
+
+def test_a_change_for_a_loosely_alike_request_goes_through_the_rules(home, monkeypatch):
+    agent = home.agent(ATTIC, "")
+    teach(agent, "make some room upstairs", ATTIC)
+    monkeypatch.setattr(agent.session.examples.matcher, "is_close", lambda *_: False)
+    assert "only wondered" in agent.ask("what if I made some room upstairs?").answer

@@ -2,14 +2,16 @@
 
 import functools
 from collections.abc import Sequence
+from pathlib import PurePath
 
+from dma_core.calls.call import Call
 from dma_core.indexing.meaning import Meaning
 from dma_core.language.pack import ENGLISH
 from dma_core.language.statements import stated_facts
 from dma_core.text import stems
 
-_LEAST_COSINE = 0.31
-"""Five in six rewordings reach this. Of other requests, under one in a hundred does for each example."""
+_LEAST_COSINE, _CLOSE_COSINE = 0.25, 0.31
+"""Five in six rewordings reach the second. Of other requests, under one in a hundred does for each example."""
 _LEAST_SHARE = 0.25
 """Without embeddings: how much of the two requests' words must be the same."""
 _RUNNER_UP = 0.07
@@ -33,6 +35,23 @@ def same_stance(request: str, taught: str) -> bool:
     return not stated_facts(request) or bool(stated_facts(taught))
 
 
+def with_named_file(calls: Sequence[Call], taught: str, request: str) -> list[Call]:
+    """Where the taught words and the request each name one file, put the request's in the calls."""
+    old, new = _files_in(taught), _files_in(request)
+    if len(old) != 1 or len(new) != 1:
+        return list(calls)
+
+    def swapped(value: object) -> object:
+        is_the_file = isinstance(value, str) and PurePath(value).name == PurePath(old[0]).name != PurePath(new[0]).name
+        return new[0] if is_the_file else value
+
+    return [Call(call.tool, {name: swapped(value) for name, value in call.args.items()}) for call in calls]
+
+
+def _files_in(text: str) -> list[str]:
+    return list(filter(ENGLISH.pattern("file_ending").search, (word.strip(".,:;!?\"'") for word in text.split())))
+
+
 class Matcher:
     """Compares by meaning, or without the embeddings extra, by words."""
 
@@ -49,6 +68,9 @@ class Matcher:
         least = max(least, max(scores) - _RUNNER_UP)
         ranked = sorted(range(len(options)), key=lambda at: (-scores[at], -at))
         return [at for at in ranked[:2] if scores[at] >= least]
+
+    def is_close(self, request: str, option: str) -> bool:
+        return not self._meaning.embedder or self.scores(request, [option])[0] >= _CLOSE_COSINE
 
     def scores(self, request: str, options: Sequence[str]) -> list[float]:
         """Say how close each option is to a request, up to 1."""

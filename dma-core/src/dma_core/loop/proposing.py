@@ -12,6 +12,7 @@ from dma_core.calls.schemas import tool_line
 from dma_core.calls.usage import Confidence, Usage
 from dma_core.language.statements import is_bare_order, wants_kept
 from dma_core.learning.examples import NOTE, Example
+from dma_core.learning.matching import with_named_file
 from dma_core.loop import offering
 from dma_core.loop.abilities import is_asked_for
 from dma_core.loop.budget import LEAST_REPLY, fit
@@ -62,7 +63,7 @@ def propose(run: Run) -> Generator[Event, None, Proposal | Prose]:
     example = _example_that_starts(run, reply.call) if reply.call and not run.steps else None
     if example:
         yield Notice(example.notice())
-        wait_for(run, example.calls)
+        wait_for(run, with_named_file(example.calls, example.request, run.request.text))
         return run.waiting.pop(0)
     unswayed = yield from _without_foreign_tools(run, reply)
     return Proposal(
@@ -200,10 +201,15 @@ def _example_that_starts(run: Run, call: Call) -> Example | None:
     """Give the example that the model was shown, and has chosen to follow by making this call.
 
     A chain is not meant if the request names its first step by itself, or if a mere look would set off a change.
+    A change for a request that is only loosely alike counts as the model's own, so that the rules see it.
     """
     example = next((example for example in run.examples if example.calls[0] == call), None)
-    if not example or len(example.calls) == 1:
-        return example
+    if not example:
+        return None
     looks = [run.session.tools[step.tool].effect.only_looks for step in example.calls]
+    if not (all(looks) or run.session.examples.matcher.is_close(run.request.text, example.request)):
+        return None
+    if len(example.calls) == 1:
+        return example
     named = set(stems(" ".join(map(str, call.args.values())))) & set(stems(run.request.text))
     return None if named or (looks[0] and not all(looks)) else example
