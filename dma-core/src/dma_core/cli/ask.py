@@ -37,13 +37,14 @@ def ask(prompt: tuple[str, ...], as_json: bool, yes: bool, **flags: Any) -> int:
     display = Display(yes=yes, quiet=as_json)
     try:
         with opening(settings_from(**flags), display.progress) as opened:
-            from dma_core.loop.agent import Agent
-
             session = open_session(display, **flags)
-            piped = _piped(display)
-            with display.waiting("Loading the model"):
-                session.warm_up()
-                model = opened()
+            with session.memory.meaning.loading() if session.has_other_tools else contextlib.nullcontext():
+                from dma_core.loop.agent import Agent
+
+                piped = _piped(display)
+                with display.waiting("Loading the model"):
+                    session.warm_up()
+                    model = opened()
         with contextlib.closing(model):
             done = display.show(Agent(model, session).run(request, piped=piped))
     except (DmaError, OSError) as error:

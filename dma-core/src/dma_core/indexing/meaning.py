@@ -3,11 +3,13 @@
 import contextlib
 import functools
 import importlib.util
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from dma_core.errors import DmaError
 from dma_core.settings import Settings
+from dma_core.system.background import Background
 from dma_core.system.progress import Progress
 
 if TYPE_CHECKING:
@@ -24,10 +26,16 @@ class Meaning:
 
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self._settings, self._progress = settings, progress
+        self._lock = threading.Lock()
 
     @functools.cached_property
     def embedder(self) -> "Embedder | None":
         """The embedder, or None if texts must be compared by their words alone."""
+        with self._lock:
+            return self._embedder
+
+    @functools.cached_property
+    def _embedder(self) -> "Embedder | None":
         with contextlib.suppress(*_UNAVAILABLE):
             if self._is_wanted():
                 from dma_core.indexing.embeddings import Embedder
@@ -52,6 +60,19 @@ class Meaning:
 
                 return GistEmbedder(self._settings.folders.cache, self._progress)
         return None
+
+    @contextlib.contextmanager
+    def loading(self) -> Iterator[None]:
+        """For core: load the embedder in another thread, if it is on disk, while the caller does the rest."""
+        if not (self._settings.folders.cache / "embeddings").is_dir():
+            yield
+            return
+        thread = Background(lambda: self.embedder)
+        try:
+            thread.start()
+            yield
+        finally:
+            thread.settle()
 
     def embed(self, text: str) -> bytes:
         """Give the vector of a text's first hundred words or so. It is empty if there is no embedder."""

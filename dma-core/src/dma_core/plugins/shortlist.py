@@ -43,6 +43,7 @@ class Shortlist:
         self._path = settings.folders.cache / "embeddings" / "tools-1.bin"
         self._vectors: dict[bytes, bytes] = {}
         self._stems: dict[str, set[str]] = {}
+        self._texts: dict[str, list[str]] = {}
 
     def choose(self, request: str, tools: Sequence[ToolSpec], known: Sequence[ToolSpec] = ()) -> list[ToolSpec]:
         """Give the best of `tools`, best first. A request that plainly suits a `known` tool needs none of them."""
@@ -74,7 +75,7 @@ class Shortlist:
         from dma_core.indexing.embeddings import similarities
 
         self.prepare(tools)
-        texts = [_texts(tool) for tool in tools]
+        texts = [self._texts_of(tool) for tool in tools]
         vectors = [self._vectors[_key(text)] for own in texts for text in own]
         cosines = iter(similarities(embedder.embed(request), vectors))
         scores = []
@@ -86,7 +87,7 @@ class Shortlist:
     def prepare(self, tools: Sequence[ToolSpec]) -> None:
         """Have the vectors of these tools at hand."""
         embedder = self._meaning.embedder
-        needed = {_key(text): text for tool in tools for text in _texts(tool)}
+        needed = {_key(text): text for tool in tools for text in self._texts_of(tool)}
         if not embedder or needed.keys() <= self._vectors.keys():
             return
         self._vectors |= self._saved()
@@ -96,6 +97,11 @@ class Shortlist:
             records = [key + vector for key, vector in self._vectors.items()][-_MOST_SAVED:]
             with contextlib.suppress(OSError):  # Without the cache DMA is only slower.
                 write_atomic(self._path, b"".join(records))
+
+    def _texts_of(self, tool: ToolSpec) -> list[str]:
+        if tool.name not in self._texts:
+            self._texts[tool.name] = _texts(tool)
+        return self._texts[tool.name]
 
     def _saved(self) -> dict[bytes, bytes]:
         from dma_core.indexing.embeddings import WIDTH
@@ -111,7 +117,7 @@ class Shortlist:
         """Say, up to 1, how much of a request each tool's texts have. A rare word counts for more."""
         for tool in tools:
             if tool.name not in self._stems:
-                self._stems[tool.name] = set(stems(" ".join(_texts(tool))))
+                self._stems[tool.name] = set(stems(" ".join(self._texts_of(tool))))
         asked = set(stems(request))
         shared = [asked & self._stems[tool.name] for tool in tools]
         counts = Counter(word for own in shared for word in own)

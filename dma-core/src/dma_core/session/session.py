@@ -84,13 +84,18 @@ class Session(Workspace):
                 problems.append(f"In rules_off: {error}")
         return problems
 
+    @property
+    def has_other_tools(self) -> bool:
+        """For core: whether a plugin or a server has brought tools, which every request is then compared with."""
+        return bool(self.tools.keys() - own_tools().keys())
+
     def warm_up(self) -> None:
         """Do now what the first request would wait for: compile patterns, index memory, and load the embedder."""
         stance_of("warm up")
         with contextlib.suppress(DmaError, OSError):  # The request will meet the same fault, and report it.
             self.memory.recall("warm up")
             self.examples.similar("warm up", self.tools)
-            if self.tools.keys() - own_tools().keys():
+            if self.has_other_tools:
                 self.shortlist.prepare(list(self.tools.values()))
 
     def context(self) -> Context:
