@@ -93,5 +93,6 @@ def _ram(settings: Settings) -> Check:
     available = available_memory()
     finding = f"{size_text(available)} available" + (f", about {size_text(needed)} needed" if needed else "")
     if needed > available:
-        return Check("RAM", finding, fix="Close other programs, or run `dma model use dma-350m`.")
+        smaller = "" if catalog.chosen(settings) == "dma-350m" else ", or run `dma model use dma-350m`"
+        return Check("RAM", finding, fix=f"Close other programs{smaller}.")
     return Check("RAM", finding)
