@@ -400,3 +400,9 @@ def test_the_month_before_is_the_bill_before_the_latest(papers):
 @pytest.mark.parametrize(("question", "is_named"), [("when was the roof fixed?", True), ("what is a roof?", False)])
 def test_a_question_may_name_a_paper_by_its_title(question, is_named):
     assert question_of(question, date(2027, 3, 3)).names("Roof repairs: invoice") is is_named
+
+
+def test_a_mails_own_date_answers_only_when_it_was_sent(home):
+    home.write("m.eml", "Date: Mon, 3 May 2021 09:14:00 +0000\nSubject: Kiln delivery\n\nThe kiln is on its way.\n")
+    assert "2021" not in ask(home, "what is the date of my kiln delivery?").text
+    assert "2021" in ask(home, "on what date was the kiln delivery mail sent?").text

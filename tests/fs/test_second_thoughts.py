@@ -49,3 +49,15 @@ def test_forget_it_after_an_order_erases_no_memory(home):
     home.call("remember", fact="a.txt has my tax figures")
     home.agent(Call("forget", {"query": "a.txt"})).ask("delete a.txt. No, forget it", approve=True)
     assert "tax figures" in home.call("grep_memories", pattern="tax").text
+
+
+@pytest.mark.parametrize(
+    ("words", "tool", "is_there"), [("oh no, put it back", "move", False), ("no, undo that and copy it", "copy", True)]
+)
+def test_what_was_undone_is_not_done_again_unasked(home, words, tool, is_there):
+    home.write("lute.txt"), home.write("Attic/keep")
+    args = {"source": "lute.txt", "target": "Attic"}
+    agent = home.agent(Call("move", args), "", Call("undo", {}), Call(tool, args), "")
+    agent.ask("move lute.txt to Attic")
+    agent.ask(words)
+    assert ((home.path / "lute.txt").exists(), (home.path / "Attic/lute.txt").exists()) == (True, is_there)

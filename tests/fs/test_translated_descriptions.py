@@ -2,6 +2,8 @@
 
 import pytest
 
+from dma_core import Call
+
 
 @pytest.mark.parametrize(
     ("description", "name"),
@@ -55,3 +57,10 @@ def test_a_paper_is_read_in_either_language(home, description, name):
     home.write("Documents/cv.txt", "another")
     home.write(f"Documents/{name}", "the one")
     assert "the one" in home.call("read_file", path=description).text
+
+
+def test_a_usual_folder_may_be_named_in_another_language(home):
+    home.write("gato.jpg"), home.write("Pictures/keep")
+    agent = home.agent(Call("move", {"source": "gato.jpg", "target": "carpeta de imágenes"}), "")
+    agent.ask("mueve gato.jpg a la carpeta de imágenes", approve=True)
+    assert (home.path / "Pictures/gato.jpg").exists()

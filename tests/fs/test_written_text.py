@@ -81,3 +81,10 @@ def test_a_replacement_that_lost_a_letter_is_written_as_typed(home, typed, writt
         f"in jam.txt swap plums for {typed}"
     )
     assert path.read_text() == f"{kept}\n"
+
+
+@pytest.mark.parametrize(("written", "kept"), [("Total: 1743", "Total: 1744"), ("Total: 2000", "Total: 2000")])
+def test_a_figure_with_one_wrong_digit_is_written_as_it_was_found(home, written, kept):
+    steps = Call("calculate", {"expression": "872 * 2"}), Call("write_file", {"path": "sum.txt", "content": written})
+    home.agent(*steps, "").ask("work out 872 times 2 and save it as sum.txt")
+    assert (home.path / "sum.txt").read_text().strip() == kept

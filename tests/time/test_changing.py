@@ -260,3 +260,10 @@ def test_a_time_leans_on_where_an_event_was_moved_to(day):
 
 def test_a_time_that_names_its_day_leans_on_nothing(day):
     assert "5 May 2027 at 09:00" in day.call("remind", text="vet", when="5 May at 9 that morning").text
+
+
+def test_a_title_within_other_words_is_a_guess(day):
+    day.calendar(VET, VET.replace("Vet", "Lunch"))
+    assert not day.call("cancel_event", about="the vet phoned").ok
+    assert day.call("cancel_event", about="the vet phoned", approve=True).text.startswith("Removed Vet")
+    assert day.call("cancel_event", about="lunch with Bo", approve=True).cause == "missing"

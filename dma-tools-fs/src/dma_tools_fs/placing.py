@@ -10,6 +10,7 @@ from dma_core.files import Query
 from dma_tools_fs.dating import date_of
 from dma_tools_fs.renaming import by_pattern, by_phrase, is_pattern, is_phrase, own_ending
 from dma_tools_fs.spelling import has_ending, is_bare, is_bare_target, last_name
+from dma_tools_fs.translating import folder_in_english
 from dma_tools_fs.whereabouts import described_places, describes_a_folder
 from dma_tools_fs.wording import parted
 
@@ -41,6 +42,8 @@ def folder_named(text: str, context: Context) -> Path | None:
     if os.path.lexists(context.path(text)):
         return None
     folders = [path for path in context.namesakes(text) if path.is_dir()]
+    if not folders and " " in text and (usual := folder_in_english(text)):
+        folders = list(filter(Path.is_dir, [context.path(f"~/{usual}")]))
     return folders[0] if len(folders) == 1 else None
 
 

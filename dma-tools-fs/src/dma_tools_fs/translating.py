@@ -25,6 +25,13 @@ def list_in_english(text: str) -> str:
     return f"{names[0]} list".strip() if names and is_a_list else ""
 
 
+def folder_in_english(text: str) -> str:
+    """For "carpeta de imágenes", give "Pictures". Of any text but such a name with its word for a folder, give ""."""
+    rest = [word for word in words(text) if word not in _GLOSSARY.words("folder_words")]
+    names = _translations(" ".join(rest), "folders") if len(rest) < len(words(text)) else []
+    return names[0] if names and names[0] in _GLOSSARY.table("folders") else ""
+
+
 def offered_in_english(description: str, context: Context) -> list[FileMatch]:
     """Offer the files that a paper's English names fit, unless a name has the description's own words."""
     if not is_bare(description) or is_glob(description) or is_file_name(description):

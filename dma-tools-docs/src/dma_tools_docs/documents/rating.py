@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import attrs
 
 from dma_core import Context, Meaning
-from dma_core.text import stems
+from dma_core.text import ENGLISH, stems
 from dma_tools_docs.documents import matching
 from dma_tools_docs.documents.contents import label_of
 from dma_tools_docs.documents.matching import Term
@@ -72,6 +72,8 @@ def rated(
         weights = _IN_A_NAMED_FILE if is_named else _AMONG_FILES
         signs = _by_meaning(question, list(zip(leads, relevance, strict=True)), asked, context.meaning)
     quotes = [Quote(lead, sentence, weighed(weights, own), bool(own["is a title"])) for lead, sentence, own in signs]
+    if not ENGLISH.pattern("about_sending").search(question.asking):
+        quotes = [quote for quote in quotes if not ENGLISH.pattern("date_of_a_mail").fullmatch(quote.sentence.text)]
     return sorted(quotes, key=lambda quote: -quote.odds)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import attrs
 
 from dma_core import Amend, Call, Confirm, Context, Refuse, Request
+from dma_core.text import stems, words
 from dma_tools_fs.kinds import is_any_file
 from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.rules.names import SELECTING, name_parts, subject_of, was_named, was_typed_whole, without_other_jobs
@@ -100,6 +101,23 @@ def undo_was_not_asked(_call: Call, request: Request, context: Context) -> Confi
     if said - touched or not (may_be_meant or request.mentions("regret")):
         return Confirm("You did not ask to undo that.")
     return None
+
+
+def undone_stays_undone(call: Call, request: Request, context: Context) -> Refuse | None:
+    """After an undo, make no change that only repeats the request before, with nothing new from yours."""
+    last = context.last_result() if request.is_under_way and request.earlier else None
+    if not (last and last.text.startswith("Undone:")):
+        return None
+    own = set(stems(" ".join(map(str, call.args.values()))))
+    is_a_repeat = own and own <= set(stems(request.earlier[-1])) and own.isdisjoint(stems(request.text))
+    return Refuse("Nothing else was changed.") if is_a_repeat and not _names_the_job(call, request) else None
+
+
+def _names_the_job(call: Call, request: Request) -> bool:
+    """As "no, copy it" does."""
+    if call.tool == "trash":
+        return request.mentions("deleting")
+    return call.tool in words(request.text) and call.tool not in words(request.earlier[-1])
 
 
 def _is_a_correction(text: str) -> bool:

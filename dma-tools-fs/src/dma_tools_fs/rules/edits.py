@@ -1,6 +1,7 @@
 """Mend the file or the text of a write or an edit."""
 
 import difflib
+import operator
 import re
 from pathlib import Path
 
@@ -12,6 +13,7 @@ _CONFIGS = (".conf", ".cfg", ".ini", ".toml", ".yaml", ".yml", ".env", ".propert
 _LONGEST_REQUEST = 2000
 _NEARLY_THE_SAME = 0.88
 _RESPELLED = 0.8
+_FIGURE = r"(?<![\w.,:/-])\d[\d.,]+\d(?![\w/-])"
 _VALUES = (r"[^\s@,;]+@[^\s@,;]+", r"https?://[^\s,;]+", r"\+?\d(?:[\d.:/ -]*\d)?")
 """The kinds of value that a label is known from."""
 
@@ -49,6 +51,19 @@ def text_as_typed(call: Call, request: Request, _context: Context) -> Amend | No
     name = "new" if call.tool == "edit_file" else "content"
     lines = [_as_typed(line, request) for line in call.args[name].split("\n")]
     return Amend(call.with_args(**{name: "\n".join(lines)}))
+
+
+def figure_as_found(call: Call, request: Request, _context: Context) -> Amend | None:
+    """Write a figure as a result of this request gave it, where the model got one digit wrong."""
+    if not request.is_under_way:
+        return None
+    found = set(re.findall(_FIGURE, request.results))
+
+    def as_found(figure: re.Match[str]) -> str:
+        near = [own for own in found if len(own) == len(figure[0]) and sum(map(operator.ne, own, figure[0])) == 1]
+        return near[0] if len(near) == 1 and not request.was_said(figure[0]) else figure[0]
+
+    return Amend(call.with_args(content=re.sub(_FIGURE, as_found, call.args["content"])))
 
 
 def _as_typed(line: str, request: Request) -> str:

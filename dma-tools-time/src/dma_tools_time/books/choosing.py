@@ -8,9 +8,9 @@ import attrs
 from dma_core import Context
 from dma_core.text import stems, words
 from dma_tools_time.books.events import Calendar, best_first
-from dma_tools_time.entries import Entry
+from dma_tools_time.entries import Entry, in_order
 from dma_tools_time.language import ENGLISH
-from dma_tools_time.subjects import EXACTLY, Subject
+from dma_tools_time.subjects import EXACTLY, Subject, listed
 from dma_tools_time.times.spans import span_of
 
 _KEY = r"(\d{4}-\d\d-\d\d)T\d\d:\d\d #[0-9a-f]{8}"
@@ -46,6 +46,8 @@ def events_for(about: str, context: Context) -> Fitting:
             events = [event for event in calendar.within(span, subject) if event.end > context.now]
         elif subject.kinds and not subject.telling:
             events = calendar.coming(subject)
+        else:
+            return Fitting(_named_within(subject, calendar), is_sure=False)
     events = [event for event in best_first(events, subject) if subject.wants_events or _fit(event, subject)[1]]
     if not events:
         return Fitting([])
@@ -53,6 +55,13 @@ def events_for(about: str, context: Context) -> Fitting:
     whole = bool(every and not span and not set(words(every[0])) <= set(words(events[0].title)))
     is_sure = bool(subject.telling) and best[0] == EXACTLY
     return Fitting([event for event in events if _fit(event, subject) == best], is_sure, whole)
+
+
+def _named_within(subject: Subject, calendar: Calendar) -> list[Entry]:
+    """Give the events whose whole title stands in a description that has other words too."""
+    alone = (Subject(frozenset([word]), frozenset()) for word in subject.telling - listed("had_by_many"))
+    events = in_order([event for word in alone for event in calendar.coming(word)])
+    return [event for event in events if subject.wants_events and Subject.of(event.title).telling <= subject.telling]
 
 
 def _fit(entry: Entry, subject: Subject) -> tuple[int, bool]:
