@@ -406,3 +406,8 @@ def test_a_mails_own_date_answers_only_when_it_was_sent(home):
     home.write("m.eml", "Date: Mon, 3 May 2021 09:14:00 +0000\nSubject: Kiln delivery\n\nThe kiln is on its way.\n")
     assert "2021" not in ask(home, "what is the date of my kiln delivery?").text
     assert "2021" in ask(home, "on what date was the kiln delivery mail sent?").text
+
+
+def test_a_title_with_a_figure_gives_way_to_the_line_that_is_asked_for(home):
+    home.write("r.txt", "Oat and ginger biscuits, makes 24\n\n200 g flour\n3 eggs\n")
+    assert ask(home, "how many eggs go in my oat and ginger biscuits?").text.endswith("3 eggs")

@@ -232,3 +232,18 @@ def test_who_has_not_paid_is_a_list_and_no_sum(home):
     agent = home.agent(Call("query_table", {"path": "dues.csv", "op": "sum", "where": "who hasn't paid"}), "")
     answer = agent.ask("who hasn't paid in dues.csv?").answer
     assert ("Ivo" in answer, "Lu" in answer, "Mae" in answer) == (True, True, False)
+
+
+ORDERS = "Client,Status,Price,Paid\nIvo,done,30,no\nMae,done,50,yes\nLu,open,90,no\nBo,done,5,no\n"
+
+
+def test_what_is_owed_is_what_is_not_paid(home):
+    home.write("orders.csv", ORDERS)
+    assert query(home, "orders.csv", where="owed for done").text.startswith("35:")
+
+
+def test_a_question_with_a_bound_is_worked_out_whichever_tool_is_called(home):
+    home.write("orders.csv", ORDERS)
+    asked = "which clients have a price over 40?"
+    answer = home.agent(Call("recall", {"query": asked}), "").ask(asked).answer
+    assert [name for name in ("Ivo", "Mae", "Lu", "Bo") if name in answer] == ["Mae", "Lu"]

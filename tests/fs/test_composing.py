@@ -329,3 +329,20 @@ def test_a_line_that_the_writer_passed_over_is_put_to_it_alone(home):
     replies = ["We receive guests all the year.\nThe libary is open every day.", "The library is open every day."]
     text = shown(home, replies, "correction", "proofread", source="a.txt").text
     assert "We receive guests all the year.\nThe library is open every day." in text
+
+
+def test_an_addition_to_a_draft_makes_no_file(home):
+    home.writer.replies = ["Bo, come early.", "Bo, come early and bring gloves."]
+    first = Call("compose", {"kind": "draft", "task": "write a note asking Bo to come early"})
+    agent = home.agent(first, "", Call("append_file", {"path": "note to Bo", "content": "gloves"}), "")
+    agent.ask(first.args["task"])
+    assert agent.ask("also mention gloves", approve=True).answer == "Bo, come early and bring gloves."
+
+
+def test_a_long_text_after_the_colon_needs_no_file(home):
+    home.writer.replies = ["I mend clocks."]
+    asked = "cut down my profile: " + "I mend old clocks in a shed by the river. " * 4
+    assert (
+        home.agent(Call("compose", {"kind": "summary", "task": asked, "source": "my profile"}), "").ask(asked).answer
+        == "I mend clocks."
+    )

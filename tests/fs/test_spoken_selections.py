@@ -183,3 +183,16 @@ def test_the_old_ones_are_all_of_them_where_none_is_recent(home):
         os.utime(home.write(f"Bills/{name}"), (time.time() - 90 * 86400,) * 2)
     found = select("the old invoices", home.agent().session.context())
     assert (len(found.paths), found.guessed) == (2, True)
+
+
+def test_how_files_lie_in_their_place_does_not_count(context):
+    assert len(select("the invoices sitting around in Bills", context).paths) == 2
+
+
+def test_one_copy_of_a_described_file_is_kept(home):
+    for name in ("seed list.txt", "seed list (1).txt", "seed list (2).txt"):
+        home.write(f"Downloads/{name}", "beans")
+    home.agent(Call("trash", {"path": "seed"}), "").ask(
+        "I have the seed thing thrice. Keep one, bin the rest", approve=True
+    )
+    assert os.listdir(home.path / "Downloads") == ["seed list.txt"]

@@ -78,7 +78,7 @@ def test_an_ini_file_needs_no_section(home):
 def test_a_replacement_that_lost_a_letter_is_written_as_typed(home, typed, written, kept):
     path = home.write("jam.txt", "plums\n")
     home.agent(Call("edit_file", {"path": "jam.txt", "old": "plums", "new": written}), "").ask(
-        f"in jam.txt swap plums for {typed}"
+        f"in jam.txt swap plums for {typed}", approve=True
     )
     assert path.read_text() == f"{kept}\n"
 
@@ -88,3 +88,9 @@ def test_a_figure_with_one_wrong_digit_is_written_as_it_was_found(home, written,
     steps = Call("calculate", {"expression": "872 * 2"}), Call("write_file", {"path": "sum.txt", "content": written})
     home.agent(*steps, "").ask("work out 872 times 2 and save it as sum.txt")
     assert (home.path / "sum.txt").read_text().strip() == kept
+
+
+def test_a_unit_is_not_doubled(home):
+    path = home.write("parts.txt", "6mm bolts\n")
+    home.call("edit_file", path="parts.txt", old="6", new="8mm")
+    assert path.read_text() == "8mm bolts\n"

@@ -160,6 +160,7 @@ def test_the_model_may_take_an_event_for_a_reminder_and_the_other_way_round(day)
         ("the night before", "the night before", "2027-03-09 21:00"),
         ("at 6 the evening before", "at 6 the evening before", "2027-03-09 18:00"),
         ("two days before that at 8am", "two days before that at 8am", "2027-03-08 08:00"),
+        ("the day before, 8pm", "the day before, 8pm", "2027-03-09 20:00"),
         ("a day before", "a day before", "2027-03-09 10:00"),
         ("the day before at noon", "the day before at noon", "2027-03-09 12:00"),
         ("45 minutes beforehand", "45 minutes beforehand", "2027-03-10 09:15"),
@@ -267,3 +268,11 @@ def test_a_title_within_other_words_is_a_guess(day):
     assert not day.call("cancel_event", about="the vet phoned").ok
     assert day.call("cancel_event", about="the vet phoned", approve=True).text.startswith("Removed Vet")
     assert day.call("cancel_event", about="lunch with Bo", approve=True).cause == "missing"
+
+
+def test_the_request_may_hold_the_title_that_the_model_passed_over(day):
+    day.calendar(VET, FAIR)
+    agent = day.agent(call("reschedule", about="the surgery", when="3pm"), "")
+    assert agent.ask("the surgery phoned, the vet is at 3pm now. Change it", approve=True).answer.startswith(
+        "Moved Vet"
+    )

@@ -24,6 +24,8 @@ def as_whole_words(text: str) -> str:
 def replaced(text: str, old: str, new: str) -> Edit | None:
     """Make the narrowest replacement that matches, or give None if `old` is not in the text."""
     patterns = [as_whole_words(old), f"(?i:{as_whole_words(old)})", _anywhere(old)]
+    if old.isdigit() and (unit := re.fullmatch(r"[\d.,]+([^\W\d]+)", new)):  # "10" is to become "14mm", in "10mm".
+        patterns.insert(0, as_whole_words(old + unit[1]))
     if not new:  # Removing all of a line removes the line, and then leaves the same words in other lines alone.
         patterns.insert(0, rf"(?mi:^[ \t]*(?:[-*] |#+ )?(?:\[[ x]\] )?{_anywhere(old)}[ \t]*(?:\r?\n|\Z))")
     for pattern in patterns:

@@ -178,7 +178,7 @@ def _place_after_a_word(text: str, context: Context) -> tuple[str, str] | None:
     spans = [(0, naming.start()), (naming.end(), len(text))] if naming else [(0, len(text))]
     starts = [found for span in spans for found in ENGLISH.pattern("before_a_place").finditer(text, *span)]
     for found in starts:
-        before, after = text[: found.start()], text[found.end() :].split(" ")
+        before, after = FILE_WORDS.pattern("lying_there").sub("", text[: found.start()]), text[found.end() :].split(" ")
         for count in range(len(after), 0, -1):
             place = " ".join(after[:count]).rstrip(",")
             if _is_folder(place, context) and _ends_a_place(after[count:]):

@@ -55,11 +55,23 @@ def of_the_right_kind(call: Call, request: Request, context: Context) -> Amend |
         if events_for(about, context).events:
             tool = "cancel_reminder" if tool == "cancel_event" else tool
             return Amend(Call(tool, {**call.args, "about": about if tool != "reschedule" else f"{about} reminder"}))
+    elif tool != "cancel_reminder" and (title := _title_in_the_request(about, request, context)):
+        return Amend(call.with_args(about=title))
     elif tool != "reschedule":
         has_event, has_reminder = bool(events_for(about, context).events), _fits_a_reminder(about, context)
         if has_event != has_reminder:
             return Amend(Call("cancel_event" if has_event else "cancel_reminder", call.args))
     return None
+
+
+def _title_in_the_request(about: str, request: Request, context: Context) -> str:
+    """Where the model's words fit nothing, give the request's, if those hold just one event's title."""
+    from dma_tools_time.books.choosing import events_for
+
+    if request.is_under_way or events_for(about, context).events or _fits_a_reminder(about, context):
+        return ""
+    said = " ".join(word for word in words(request.text) if word.isalpha() and not _phrase_of(word, context.now.date()))
+    return said if len(events_for(said, context).events) == 1 else ""
 
 
 def _fits_a_reminder(about: str, context: Context) -> bool:

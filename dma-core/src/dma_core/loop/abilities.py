@@ -1,6 +1,6 @@
 """What DMA can do, going by the installed tools and never by what a model says of itself."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from dma_core.calls.spec import stems_of
 from dma_core.language.words import listed_stems
@@ -24,7 +24,7 @@ def list_abilities(tools: Iterable[Tool]) -> str:
     return "\n".join(["With the tools that are installed, I can:", *lines, "In a chat, /help lists the commands."])
 
 
-def denied_tool(sentence: str, tools: Iterable[Tool], request: str) -> Tool | None:
+def denied_tool(sentence: str, tools: Collection[Tool], request: str) -> Tool | None:
     """Find a tool that does what a sentence says that DMA cannot do. Of several, take the nearest to the request."""
     denial = ENGLISH.pattern("denial").search(sentence)
     said = stems(denial["action"]) if denial else []
@@ -32,6 +32,9 @@ def denied_tool(sentence: str, tools: Iterable[Tool], request: str) -> Tool | No
     if not (denial and action):
         return None
     asked = {*action, *stems(request)}
+    is_of_files = said[1:] and set(action[1:]) <= set(stems(" ".join(ENGLISH.table("file_types"))))
+    if is_of_files and (named := [tool for tool in tools if stems(tool.name) == action[:1]]):  # "I can't copy photos."
+        return named[0]
     if said[1:]:
         fitting = [tool for tool in tools if set(action) <= stems_of(tool)]
     else:  # A verb alone, as in "I can't cancel that", denies only a tool that it names together with the request.

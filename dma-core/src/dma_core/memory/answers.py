@@ -33,6 +33,7 @@ _NEARLY_AS_RELEVANT = 5
 """How far a hit's log-odds may be below the best's."""
 _WITHOUT_THE_FIGURE = 0.5
 """What entries count for beside other sources, if they are on the subject and lack the figure that is asked for."""
+_SHARED_WITH_A_STORY, _SHARED_WORDS = 2, 4
 _EVENTS_SHOWN, _RECENT_EVENTS = 3, 50
 _NOTHING_EARLIER = "Memory has nothing earlier than this:"
 
@@ -69,7 +70,16 @@ class Answerer:
         if wanted is Wanted.CURRENT:
             wanted = wanted_by(own)
         tries = (answer(wording, wanted) for wording in _wordings(request, personal, own))
-        return next((recalled for recalled in tries if recalled.entries), NOTHING)
+        return next((recalled for recalled in tries if recalled.entries), None) or self._by_shared_words(own or request)
+
+    def _by_shared_words(self, request: str) -> Recalled:
+        """Give the nearest fact after all, if it has several of the words of a request that tells a story."""
+        found, said = self._find(request), set(stems(request))
+        least = _SHARED_WITH_A_STORY if ENGLISH.pattern("closing_question").fullmatch(request) else _SHARED_WORDS
+        for hit in found.ranked[:1]:
+            if replacing.is_fact(hit.entry) and len(said.intersection(stems(hit.entry.body))) >= least:
+                return Recalled([self._latest(hit.entry, [])], fit_of([hit]) * _WITHOUT_THE_FIGURE)
+        return NOTHING
 
     def _compare(self, question: str) -> Recalled | None:
         """Put two events in order, if the question is about two and memory has both."""

@@ -172,7 +172,9 @@ def _read_now(paths: Sequence[Path], context: Context) -> list[Lead]:
 
 
 def _may_answer(file: Indexed, question: Question, context: Context) -> bool:
-    if file.path.suffix.lower() in TABLES and ENGLISH.pattern("asking_for_a_sum").search(question.asking):
+    if file.path.suffix.lower() in TABLES and any(
+        ENGLISH.pattern(name).search(question.asking) for name in ("asking_for_a_sum", "comparing_a_figure")
+    ):
         return False
     return bool(file.opening) and os.path.isfile(file.path) and context.may_read(file.path)
 
@@ -194,6 +196,13 @@ def _of_the_right_date(
     return quotes if fitting or len(files) == 1 else []
 
 
+def _only_names_the_paper(best: Quote, second: Quote) -> bool:
+    """Say whether a first line with a figure in it is a title all the same: the next best has a word that it lacks."""
+    is_first = best.lead.file.opening.lstrip("# ").partition("\n")[0].strip() == best.sentence.text
+    adds_a_word = second.lead.file == best.lead.file and not second.asked <= best.asked
+    return is_first and adds_a_word and not re.search(r"[.!]$|: ", best.sentence.text)
+
+
 def _evidence(quotes: Sequence[Quote], context: Context) -> list[Evidence]:
     """Quote the best sentence, the one that it leans on, and the next best of that file if it is nearly as likely."""
     beyond_the_title = [
@@ -201,11 +210,13 @@ def _evidence(quotes: Sequence[Quote], context: Context) -> list[Evidence]:
     ]
     if quotes[0].is_title and beyond_the_title:
         quotes = beyond_the_title
+    elif quotes[1:] and _only_names_the_paper(quotes[0], quotes[1]):
+        quotes = [attrs.evolve(quotes[1], odds=quotes[0].odds), *quotes[2:]]
     best, file = quotes[0], quotes[0].lead.file
     chosen = [best.sentence.text]
     if 0 < len(best.sentence.antecedent) <= _LONGEST_QUOTE - len(chosen[0]):
         chosen.append(best.sentence.antecedent)
-    for quote in quotes[1:2]:
+    for quote in sorted(quotes[1:3], key=lambda one: one.is_title or one.asked <= best.asked)[:1]:
         fits = len(quote.sentence.text) + sum(map(len, chosen)) <= _LONGEST_QUOTE
         are_rivals = all(re.fullmatch(r"(?=.*(?:\d|: )).{,110}", text) for text in (quote.sentence.text, *chosen))
         least = best.odds - (_AS_LIKELY if are_rivals else _NEARLY_AS_LIKELY)

@@ -87,6 +87,8 @@ def terms_among(texts: Collection[str], text: str) -> list[Term]:
     terms = []
     for word in telling_words(text):
         stem = "".join(stems(word))
+        if stem not in counts and len(word) >= _SHORTEST_MISSPELT:
+            stem = next(iter(difflib.get_close_matches(stem, list(counts), 1, _SAME_WORD)), stem)
         weight = math.log((len(texts) + _PRIOR_FILES) / (counts[stem] + 1))
         terms.append(Term(word, stem, weight, other_stems=others.get(stem, frozenset())))
     return terms

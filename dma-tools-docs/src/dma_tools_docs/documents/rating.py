@@ -50,6 +50,8 @@ class Quote:
     sentence: Sentence
     odds: float
     is_title: bool = False
+    asked: frozenset[str] = frozenset()
+    """The stems of the question that it has."""
 
 
 def rated(
@@ -71,7 +73,11 @@ def rated(
     else:
         weights = _IN_A_NAMED_FILE if is_named else _AMONG_FILES
         signs = _by_meaning(question, list(zip(leads, relevance, strict=True)), asked, context.meaning)
-    quotes = [Quote(lead, sentence, weighed(weights, own), bool(own["is a title"])) for lead, sentence, own in signs]
+    wanted = frozenset(term.stem for term in asked)
+    quotes = [
+        Quote(lead, sentence, weighed(weights, own), bool(own["is a title"]), wanted.intersection(stems(sentence.text)))
+        for lead, sentence, own in signs
+    ]
     if not ENGLISH.pattern("about_sending").search(question.asking):
         quotes = [quote for quote in quotes if not ENGLISH.pattern("date_of_a_mail").fullmatch(quote.sentence.text)]
     return sorted(quotes, key=lambda quote: -quote.odds)
@@ -133,8 +139,8 @@ def _title_line(opening: str) -> str:
 
 
 def _is_bare(text: str) -> bool:
-    """Say whether a line only heads others, as "5. Repairs" does."""
-    return len(text.split()) <= 4 and not re.search(r"\w.*[\d.!]|: ", re.sub(r"^[\d.]+ ", "", text))
+    """Say whether a line only heads others, as "5. Repairs" does, and "5 eggs" does not."""
+    return len(text.split()) <= 4 and not re.search(r"\w.*[\d.!]|: |^\d", re.sub(r"^[\d.]+ (?![a-z])", "", text))
 
 
 def _missing(lead: Lead, asked: Sequence[Term]) -> list[Term]:

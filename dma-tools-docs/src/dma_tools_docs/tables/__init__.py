@@ -21,6 +21,7 @@ def figure_is_computed(call: Call, request: Request, context: Context) -> Amend 
     if not question or _is_a_further_step(call, question.clause, question.rest, request):
         return None
     is_reading = call.tool == "read_file" or (call.tool in _READING and question.is_for_a_figure)
+    is_reading |= call.tool == "search_documents" and bool(call.args.get("path")) and question.says("asks_for_rows")
     if not (is_reading or question.speaks_of_table or (question.op != "lookup" and question.says("of_own_doings"))):
         return None
     from dma_tools_docs.tables import sources

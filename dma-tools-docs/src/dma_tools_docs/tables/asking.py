@@ -47,7 +47,8 @@ class Asked:
         if any(hit.is_far_fetched for hit in hits) and not is_named:
             return False
         is_of_account = selection.account and selection.conditions.direction and self.query.op != "lookup"
-        return bool(wanted.groups or is_of_account or (self.query.op != "lookup" and (is_named or selection.asked)))
+        picks_rows = wanted.groups or any(each.column for each in selection.conditions.comparisons)
+        return bool(picks_rows or is_of_account or (self.query.op != "lookup" and (is_named or selection.asked)))
 
 
 def _may_hold_money(table: Table) -> bool:

@@ -27,7 +27,7 @@ class Question:
 
     @property
     def is_for_a_figure(self) -> bool:
-        return self.op != "lookup" or self.says("asks_for_price") or self.says("asks_when_last")
+        return self.op != "lookup" or any(map(self.says, ("asks_for_price", "asks_when_last", "comparing_a_figure")))
 
     @property
     def says_plainly_table(self) -> bool:

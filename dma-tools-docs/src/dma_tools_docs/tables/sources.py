@@ -57,9 +57,7 @@ def redirect(call: Call, question: Question, context: Context) -> Amend | Choose
 
 def corrected(call: Call, question: Question, request: Request, context: Context) -> Amend | Choose | None:
     """Give the call that a question needs, where the model's query is for other rows, or for no table at all."""
-    own, path = QueryTable(**call.args), None
-    with contextlib.suppress(Ambiguous, NotFound):
-        path = _file_meant(call, question, context)
+    own, path = QueryTable(**call.args), _file_of_query(call, question, context)
     if not path:
         if described := _on_the_table_described(own, question, request, context):
             return Amend(call_of(described))
@@ -90,6 +88,16 @@ def corrected(call: Call, question: Question, request: Request, context: Context
     elif own.op == query.op and _meaning(ours, query.op) == _meaning(theirs, own.op):
         query = attrs.evolve(own, path=query.path) if not context.path(own.path).exists() else own
     return Amend(call_of(query))
+
+
+def _file_of_query(call: Call, question: Question, context: Context) -> Path | None:
+    """Give the file that is meant. One that is no table does not count if the model only guessed at it."""
+    try:
+        path = _file_meant(call, question, context)
+    except (Ambiguous, NotFound):
+        return None
+    is_a_guess = set(stems(call.args["path"])).isdisjoint(stems(question.text))
+    return None if path and is_a_guess and not is_table_file(path.name) else path
 
 
 def _on_the_table_described(

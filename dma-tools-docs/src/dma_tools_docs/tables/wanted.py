@@ -101,6 +101,9 @@ def wanted_by(said: Sequence[Word], hits: Mapping[str, Hit], table: Table, is_ac
         elif role is Role.HEADING and at not in spent and not word.is_little:
             _note_heading(word, table, wanted)
     _sort_unknown(said, roles, table, wanted)
+    if any(ENGLISH.pattern("owing").fullmatch(word.text) for word in said):
+        for paid in best_named(heading_stems("paid"), table.of_kind("flag"))[:1]:
+            wanted.flags.setdefault(paid, False)
     return wanted
 
 

@@ -31,14 +31,18 @@ def correct(writer: Writer, text: str) -> Composed:
             continue
         written = ask(writer, _ROLE, f"{_ORDER}{part.strip()}")
         mended = _with_small_changes(part, written.text)
+        has_lines = "\n" in part.strip()
+        if mended != part and has_lines:
+            again = _with_passed_lines(writer, part, mended or part)
+            mended = mended if again == part else again
         unchecked += mended is None or not written.whole
-        corrected.append(_with_passed_lines(writer, part, mended) if mended and mended != part else part)
+        corrected.append(mended or part)
     notes = (f"The writer failed on {counted(unchecked, 'passage')}, where mistakes may be left.",) if unchecked else ()
     return Composed("".join(corrected), notes)
 
 
 def _with_passed_lines(writer: Writer, part: str, mended: str) -> str:
-    """Where a part had mistakes, put each line that was left as it was to the writer alone. It overlooks some."""
+    """Where a part had mistakes or was retold, put each unchanged line to the writer alone. It overlooks some."""
     lines = mended.split("\n")
     for at, (before, line) in enumerate(zip(part.split("\n"), lines, strict=True)):
         if line == before and len(re.findall(_WORD, line)) >= _SHORTEST_LINE:

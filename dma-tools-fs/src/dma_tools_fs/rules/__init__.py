@@ -16,6 +16,7 @@ def all_rules() -> list[Rule]:
     """List the rules in the order in which they run: first those that amend, and last those that ask."""
     return [
         Rule("correction-replaces-item", lists.correction_replaces_item, _TEXT, until_trained=True),
+        Rule("draft-goes-on", writing.draft_goes_on, ["append_file"]),
         Rule("list-job-as-said", lists.list_job_as_said, lists.NEAR_A_LIST_JOB, until_trained=True),
         Rule("list-that-is-meant", lists.list_that_is_meant, [*_TEXT, "read_file", "list_folder"]),
         Rule("place-in-list", lists.place_in_list, ["append_file"], until_trained=True),
@@ -51,6 +52,7 @@ def all_rules() -> list[Rule]:
         Rule("text-as-typed", edits.text_as_typed, ["write_file", "append_file", "edit_file"], until_trained=True),
         Rule("figure-as-found", edits.figure_as_found, ["write_file", "append_file"]),
         Rule("name-without-ending", names.name_without_ending, _SELECTING),
+        Rule("one-copy-is-kept", groups.one_copy_is_kept, ["trash"]),
         Rule("exception-is-kept", groups.exception_is_kept, _SELECTING),
         Rule("limits-are-kept", groups.limits_are_kept, [*_SELECTING, "count_in"]),
         Rule("folder-is-only-the-place", places.folder_is_only_the_place, ["move", "trash"]),

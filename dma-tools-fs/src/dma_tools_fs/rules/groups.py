@@ -50,7 +50,7 @@ def exception_is_kept(call: Call, request: Request, context: Context) -> Amend |
 
     key, text = subject_of(call), with_plain_exception(request)
     found, wording = _exception_in(text, request), parted(call.args[key], context)
-    if not found or wording.spared:
+    if not found or wording.spared or _takes_only_spare_copies(call.args[key], request, context):
         return None
     verb = (found["verb"] or call.tool).casefold()
     if call.tool != ("trash" if request.language.pattern("deleting").fullmatch(verb) else verb):
@@ -130,6 +130,30 @@ def limits_are_kept(call: Call, request: Request, context: Context) -> Amend | N
             return None
     call = call.with_args(**{key: str(limited)})
     return Amend(call.with_args(days=None) if time else _without_unsaid_age(call, text, request), guessed=time or size)
+
+
+def one_copy_is_kept(call: Call, request: Request, context: Context) -> Amend | None:
+    """Trash only the spare copies of the file that you describe, where you said to keep one."""
+    if not FILE_WORDS.pattern("keeping_one").search(request.text) or _selected(call.args["path"], context):
+        return None
+    from dma_tools_fs.duplicates import duplicates
+
+    offered = context.candidates(call.args["path"])
+    groups = [group for group in duplicates(offered, context)[0] if offered[0] in group]
+    copies = as_lines(groups[0][1:], context) if groups else ""
+    return Amend(call.with_args(path=copies), guessed=copies) if copies else None
+
+
+def _takes_only_spare_copies(text: str, request: Request, context: Context) -> bool:
+    """Say whether "keep one" is met already: each chosen file has a twin beside it that stays."""
+    selection = _selected(text, context) if FILE_WORDS.pattern("keeping_one").search(request.text) else None
+    if not selection:
+        return False
+    from dma_tools_fs.duplicates import duplicates
+
+    chosen = set(selection.paths)
+    groups = duplicates(selection.paths[0].parent.iterdir(), context)[0]
+    return chosen <= {path for group in groups if not chosen.issuperset(group) for path in group}
 
 
 def extreme_is_kept(call: Call, request: Request, context: Context) -> Amend | None:

@@ -19,13 +19,34 @@ def task_is_whole(call: Call, request: Request, _context: Context) -> Amend | No
     if FILE_WORDS.pattern("next_file_order").search(asked):
         return None  # The task may rightly leave out another job.
     source = call.args.get("source", "")
-    if FILE_WORDS.pattern("a_language").fullmatch(source.strip()):
+    if FILE_WORDS.pattern("a_language").fullmatch(source.strip()) or _holds_its_text(source, request):
         return Amend(call.with_args(task=request.text, source=None))
     given = " ".join([call.args["task"], source, call.args.get("path", "")])
     is_cut = call.args["task"].strip(" .").casefold() in request.text.casefold() and not set(stems(asked)) <= set(
         stems(given)
     )
     return Amend(call.with_args(task=request.text)) if is_cut else None
+
+
+def _holds_its_text(source: str, request: Request) -> bool:
+    """Say whether the source only names the long text that follows the request's colon."""
+    from dma_tools_fs.composing.tasks import order_and_text
+
+    order, text = order_and_text(request.text)
+    is_named = bool(source) and source in order and not file_names_in(source)
+    return is_named and len(text.split()) > _LONGEST_WITHOUT_A_TEXT and not FILE_WORDS.pattern("replying").search(order)
+
+
+def draft_goes_on(call: Call, request: Request, context: Context) -> Amend | None:
+    """Add to the text that was just written for you, where the model would make a file of its own for the addition."""
+    if request.is_under_way or not request.earlier or context.path(call.args["path"]).exists():
+        return None
+    last, before = context.last_result(), FILE_WORDS.pattern("before_a_task").sub("", request.earlier[-1])
+    is_a_draft = last and FILE_WORDS.pattern("verb_of_writing").match(before) and "~/" not in last.text
+    is_unnamed = set(stems(call.args["path"])).isdisjoint(stems(request.text))
+    if not (is_a_draft and is_unnamed and FILE_WORDS.pattern("adding_to_a_text").match(request.text)):
+        return None
+    return Amend(Call("compose", {"kind": "draft", "task": f"{request.earlier[-1].rstrip('.')}, and {request.text}"}))
 
 
 def source_is_found(call: Call, request: Request, context: Context) -> Amend | None:
