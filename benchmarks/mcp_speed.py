@@ -81,8 +81,11 @@ def main() -> None:
 
         rows = [
             ["Median, s", "No server", "Ten", "Times as long"],
-            compared("dma ask", arguments.repeats, in_a_process),
+            compared("dma ask, with no facts", arguments.repeats, in_a_process),
         ]
+        for home in homes.values():  # Recall then loads the embedder, with or without servers.
+            home.write("brain/memories/2025-01-06.txt", "[09:00] [fact:general] the spare key is with Mo\n")
+        rows.append(compared("dma ask, with a fact in memory", arguments.repeats, in_a_process))
         model = stack.enter_context(contextlib.closing(open_model(settings)))
         sessions = {n: stack.enter_context(Session(borrowing(homes[n].settings(), settings))) for n in COUNTS}
 

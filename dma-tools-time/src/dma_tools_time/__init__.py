@@ -50,8 +50,8 @@ def dma_tools() -> list[Tool]:
             examples=cancellations,
         ),
         changing("add_event", AddEvent, "dma_tools_time.books.adding:add_event", examples=events),
-        changing("reschedule", Reschedule, "dma_tools_time.books.changing:reschedule", examples=moves),
-        changing("cancel_event", CancelEvent, "dma_tools_time.books.changing:cancel_event", examples=removals),
+        changing("reschedule", Reschedule, "dma_tools_time.changing:reschedule", examples=moves),
+        changing("cancel_event", CancelEvent, "dma_tools_time.changing:cancel_event", examples=removals),
         Tool("contact", Contact, "dma_tools_time.asking:contact", Effect.READ, examples=people),
     ]
 

@@ -67,7 +67,9 @@ def _parts(text: str, entry: Entry) -> tuple[str, str, date]:
         raise DmaError("Nothing was changed: that series was altered from one day on. Change it in a calendar app.")
     head = head_of(unfolded(text))
     try:
-        calendar = icalendar.Calendar.from_ical(f"BEGIN:VCALENDAR\n{head}{unfolded(''.join(events))}\nEND:VCALENDAR\n")
+        calendar: Any = icalendar.Calendar.from_ical(
+            f"BEGIN:VCALENDAR\n{head}{unfolded(''.join(events))}\nEND:VCALENDAR\n"
+        )
         start = entry.start.astimezone()
         times = recurring_ical_events.of(calendar).between(start - timedelta(1), start + timedelta(1))
         day = next(time["RECURRENCE-ID"].dt for time in times if local(time["DTSTART"].dt) == entry.start)
@@ -103,6 +105,6 @@ def _with(event: str, values: dict[str, Any]) -> str:
     added = icalendar.Event()
     for name, value in values.items():
         is_a_day = isinstance(value, date) and not isinstance(value, datetime)
-        added.add(name, value, parameters={"VALUE": "DATE"} if is_a_day else None)
+        added.add(name, value, parameters={"VALUE": "DATE"} if is_a_day else {})
     begin, newline, rest = re.split(r"(\r?\n)", event, maxsplit=1)
     return newline.join([begin, *added.to_ical().decode().splitlines()[1:-1], rest])

@@ -5,10 +5,10 @@ import attrs
 from dma_core import Context, DmaError, NotFound, Plan, Result
 from dma_core.text import clip
 from dma_tools_time.arguments import Reschedule
+from dma_tools_time.new_times import moved
 from dma_tools_time.reminders import delivering, store
 from dma_tools_time.reminders.cancelling import chosen_by
 from dma_tools_time.subjects import Subject
-from dma_tools_time.times.moving import moved
 from dma_tools_time.times.scanning import UnclearTime
 from dma_tools_time.times.wording import moment_text
 

@@ -16,10 +16,10 @@ from dma_tools_time.books.events import Calendar
 from dma_tools_time.books.finding import is_in_a_vdir, is_of_evolution
 from dma_tools_time.books.series import Damaged
 from dma_tools_time.entries import Entry
+from dma_tools_time.new_times import moved
 from dma_tools_time.places import own_calendar
 from dma_tools_time.reminders import moving
 from dma_tools_time.text_files import read_text_file
-from dma_tools_time.times.moving import moved
 from dma_tools_time.times.scanning import UnclearTime
 
 _MOST_NAMED = 9
