@@ -123,10 +123,10 @@ def _opening(model: Model, session: Session, digest: str) -> Prompt:
 
 
 def _prefix_that_fits(model: Model, tools: list[Tool], dialect: str) -> list[Message]:
-    """Leave examples out until a quarter of the context is left for the conversation."""
+    """Leave examples out until a fifth of the context is left for the conversation."""
     for thinning in range(_MOST_THINNING + 1):
         prefix = build_prefix(tools, dialect, thinning)
-        if model.count(Prompt(prefix, [], tools, dialect)) <= model.context_tokens * 3 // 4:
+        if model.count(Prompt(prefix, [], tools, dialect)) <= model.context_tokens * 4 // 5:
             break
     return prefix
 
