@@ -51,27 +51,26 @@ def of_the_right_kind(call: Call, request: Request, context: Context) -> Amend |
     from dma_tools_time.books.choosing import events_for
 
     about, tool = call.args["about"], call.tool
+    if tool == "reschedule" and request.is_under_way:
+        return None
+    has_event = bool(events_for(about, context).events)
     if not Subject.of(request.text).wants_events and Subject.of(about).wants_events and not request.is_under_way:
-        if events_for(about, context).events:
-            tool = "cancel_reminder" if tool == "cancel_event" else tool
-            return Amend(Call(tool, {**call.args, "about": about if tool != "reschedule" else f"{about} reminder"}))
-    elif tool != "cancel_reminder" and (title := _title_in_the_request(about, request, context)):
-        return Amend(call.with_args(about=title))
-    elif tool != "reschedule":
-        has_event, has_reminder = bool(events_for(about, context).events), _fits_a_reminder(about, context)
-        if has_event != has_reminder:
-            return Amend(Call("cancel_event" if has_event else "cancel_reminder", call.args))
+        if tool == "reschedule":
+            return Amend(call.with_args(about=f"{about} reminder")) if has_event else None
+        return Amend(Call("cancel_reminder", call.args)) if has_event else None
+    if tool == "reschedule" and has_event:
+        return None
+    has_reminder = _fits_a_reminder(about, context)
+    if not (has_event or has_reminder or request.is_under_way or tool == "cancel_reminder"):
+        said = _without_times(request.text, context.now.date())  # It may hold the title that the model passed over.
+        return Amend(call.with_args(about=said)) if len(events_for(said, context).events) == 1 and said else None
+    if tool != "reschedule" and has_event != has_reminder:
+        return Amend(Call("cancel_event" if has_event else "cancel_reminder", call.args))
     return None
 
 
-def _title_in_the_request(about: str, request: Request, context: Context) -> str:
-    """Where the model's words fit nothing, give the request's, if those hold just one event's title."""
-    from dma_tools_time.books.choosing import events_for
-
-    if request.is_under_way or events_for(about, context).events or _fits_a_reminder(about, context):
-        return ""
-    said = " ".join(word for word in words(request.text) if word.isalpha() and not _phrase_of(word, context.now.date()))
-    return said if len(events_for(said, context).events) == 1 else ""
+def _without_times(text: str, today: date) -> str:
+    return " ".join(word for word in words(text) if word.isalpha() and not _phrase_of(word, today))
 
 
 def _fits_a_reminder(about: str, context: Context) -> bool:

@@ -45,9 +45,8 @@ _MOST_PARTS = 3
 def in_index(text: str, context: Context, folder: Path | None = None) -> list[Evidence]:
     """Answer from all documents, or from those in a folder."""
     question, coverage = question_of(text, context.now.date()), catch_up(context, text)
-    found = _best_sentence(question, folder, context)
-    for plainer in () if found else _plainer(question, context):
-        if found := _best_sentence(plainer, folder, context):
+    for wording in itertools.chain([question], _plainer(question, context)):
+        if found := _best_sentence(wording, folder, context):
             break
     for caveat in filter(None, (coverage.still_to_do(), "" if found else coverage.left_out())):
         context.caveat(caveat)

@@ -94,7 +94,7 @@ def _word_as_typed(word: str, request: Request) -> str:
 
 
 def _single_letters(word: str) -> list[int]:
-    """Give the places of the letters that are not doubled. To drop one of those corrects no usual misspelling."""
+    """Give the places of the consonants that are not doubled. To drop one of those corrects no usual misspelling."""
     return [at for at, letter in enumerate(word) if letter not in word[at - 1 : at] + word[at + 1 : at + 2] + "aeiou"]
 
 

@@ -6,8 +6,8 @@ import re
 import attrs
 
 from dma_core import Context
-from dma_core.text import stems, words
-from dma_tools_time.books.events import Calendar, best_first
+from dma_core.text import words
+from dma_tools_time.books.events import Calendar, best_first, fit_of
 from dma_tools_time.entries import Entry, in_order
 from dma_tools_time.language import ENGLISH
 from dma_tools_time.subjects import EXACTLY, Subject, listed
@@ -48,13 +48,13 @@ def events_for(about: str, context: Context) -> Fitting:
             events = calendar.coming(subject)
         else:
             return Fitting(_named_within(subject, calendar), is_sure=False)
-    events = [event for event in best_first(events, subject) if subject.wants_events or _fit(event, subject)[1]]
+    events = [event for event in best_first(events, subject) if subject.wants_events or fit_of(event, subject)[1]]
     if not events:
         return Fitting([])
-    best = _fit(events[0], subject)
+    best = fit_of(events[0], subject)
     whole = bool(every and not span and not set(words(every[0])) <= set(words(events[0].title)))
     is_sure = bool(subject.telling) and best[0] == EXACTLY
-    return Fitting([event for event in events if _fit(event, subject) == best], is_sure, whole)
+    return Fitting([event for event in events if fit_of(event, subject) == best], is_sure, whole)
 
 
 def _named_within(subject: Subject, calendar: Calendar) -> list[Entry]:
@@ -62,8 +62,3 @@ def _named_within(subject: Subject, calendar: Calendar) -> list[Entry]:
     alone = (Subject(frozenset([word]), frozenset()) for word in subject.telling - listed("had_by_many"))
     events = in_order([event for word in alone for event in calendar.coming(word)])
     return [event for event in events if subject.wants_events and Subject.of(event.title).telling <= subject.telling]
-
-
-def _fit(entry: Entry, subject: Subject) -> tuple[int, bool]:
-    known = set(stems(f"{entry.title} {entry.place}"))
-    return subject.fit(known), bool(subject.kinds & known)

@@ -127,8 +127,13 @@ class Calendar:
 
 def best_first(entries: list[Entry], subject: Subject) -> list[Entry]:
     """Keep the order of time, but put "Piano lesson" before "Piano practice" where a lesson was asked for."""
-    words = {entry: set(stems(f"{entry.title} {entry.place}")) for entry in entries}
-    return sorted(entries, key=lambda entry: (-subject.fit(words[entry]), not subject.kinds & words[entry]))
+    return sorted(entries, key=lambda entry: fit_of(entry, subject), reverse=True)
+
+
+def fit_of(entry: Entry, subject: Subject) -> tuple[int, bool]:
+    """Say how well an event has a description's telling words, and whether it has its word for the kind."""
+    known = set(stems(f"{entry.title} {entry.place}"))
+    return subject.fit(known), bool(subject.kinds & known)
 
 
 def schedule_of_event(words: str, days: Days | None, context: Context) -> Schedule | None:
