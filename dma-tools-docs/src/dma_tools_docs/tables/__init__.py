@@ -47,7 +47,7 @@ def _numbers_in(text: str) -> set[float]:
 
 def query_as_asked(call: Call, request: Request, context: Context) -> Amend | Choose | None:
     """Take a table's rows and the figure from your words, where the model's query picks others or needs no table."""
-    from dma_tools_docs.tables.questions import Question, read_question
+    from dma_tools_docs.tables.questions import as_question, read_question
 
     if request.mentions("working_on_with_a_figure"):
         return None
@@ -56,7 +56,7 @@ def query_as_asked(call: Call, request: Request, context: Context) -> Amend | Ch
         return Amend(Call("search_documents", {"question": request.text}))  # A report marks such lines in its own way.
     where = call.args.get("where", "")
     if not question and not ((where and request.was_typed(where)) or request.mentions("beside_tables")):
-        question = Question(call.args["op"], request.text, "", request.text)
+        question = as_question(call.args["op"], request.text)
     if not question:
         return None
     from dma_tools_docs.tables import sources

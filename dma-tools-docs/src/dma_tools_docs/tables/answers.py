@@ -13,7 +13,7 @@ from dma_tools_docs.tables.columns import Column
 from dma_tools_docs.tables.figures import Figures
 from dma_tools_docs.tables.grids import Row
 from dma_tools_docs.tables.lookups import closest_rows, lookup_lines
-from dma_tools_docs.tables.measures import Measure, columns_asked, hides_direction, measure_of
+from dma_tools_docs.tables.measures import Measure, columns_asked, hides_direction
 from dma_tools_docs.tables.selection import Selection, Test, blank_test, flag_test
 from dma_tools_docs.tables.tallies import LeftOut, chosen_rows, rows_at_end, tally
 from dma_tools_docs.tables.working import caveats, conditions_of, quoted
@@ -43,7 +43,7 @@ def answer(query: QueryTable, selection: Selection) -> Answer:
             return _worked_out(query, selection, selection.account if counts_one_side else None)
         if len(selection.figures) != 1 or (query.op in ("sum", "mean") and _asks_for_text(query, selection)):
             return Answer(_which_column(query, selection))
-        return _worked_out(query, selection, measure_of(selection.figures[0], selection.table))
+        return _worked_out(query, selection, selection.measure())
 
 
 def call_of(query: QueryTable) -> Call:
@@ -203,6 +203,7 @@ def _used_columns(query: QueryTable, selection: Selection, measure: Measure | No
     conditions = selection.conditions
     used = list(measure.columns) if measure and (query.op != "count" or conditions.comparisons) else []
     used += [selection.own(each.column) for each in conditions.comparisons if each.column]
+    used += [selection.own(own) for each in conditions.column_comparisons for own in (each.column, each.other)]
     is_dated = selection.spans or conditions.weekdays or selection.wanted.end in ("first", "last")
     if selection.dates and (is_dated or (conditions.grouping and conditions.grouping.unit)):
         used.append(selection.dates)

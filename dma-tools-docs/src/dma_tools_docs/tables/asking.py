@@ -47,7 +47,7 @@ class Asked:
         if any(hit.is_far_fetched for hit in hits) and not is_named:
             return False
         is_of_account = selection.account and selection.conditions.direction and self.query.op != "lookup"
-        picks_rows = wanted.groups or any(each.column for each in selection.conditions.comparisons)
+        picks_rows = wanted.groups or selection.conditions.picks_by_a_column
         return bool(picks_rows or is_of_account or (self.query.op != "lookup" and (is_named or selection.asked)))
 
 
@@ -171,7 +171,8 @@ def _operation(question: Question, selection: Selection) -> Operation:
     if question.op == "lookup" and question.says("asks_for_price") and question.says("asks_what_is_owed"):
         return "sum"
     lists_groups = grouping and grouping.how != "which"
-    picks_rows = wanted.groups or wanted.end or (question.says("asks_for_rows") and wanted.flags)
+    asks_who = question.says("asks_for_rows") and wanted.flags
+    picks_rows = wanted.groups or wanted.end or asks_who or selection.conditions.column_comparisons
     if question.op == "lookup" and (lists_groups or (selection.conditions.direction and not picks_rows)):
         return "sum"
     is_over_days = selection.conditions.periods and has_figure and not (picks_rows or question.says("asks_for_rows"))

@@ -12,6 +12,7 @@ from dma_core import DmaError
 from dma_core.text import ENGLISH, stems
 from dma_tools_docs.tables.amounts import is_duration, read_amount
 from dma_tools_docs.tables.columns import Column, heading_fit, heading_stems, is_year, named_columns
+from dma_tools_docs.tables.debts import due_column, has_a_paid_status, paid_column
 from dma_tools_docs.tables.periods import Mention, mention_of
 from dma_tools_docs.tables.phrases import Word, words_of
 from dma_tools_docs.tables.surroundings import (
@@ -45,6 +46,15 @@ class Comparison:
 
 
 @attrs.frozen
+class ColumnComparison:
+    """One cell of a row against another, as in "stock below the minimum"."""
+
+    relation: str
+    column: Column
+    other: Column
+
+
+@attrs.frozen
 class Grouping:
     """`how` is "by" for every group, "which" for the top one, "per" for their mean, or "different" for their count."""
 
@@ -60,6 +70,10 @@ class Conditions:
     periods: list[Mention] = attrs.Factory(list)
     weekdays: dict[str, set[int]] = attrs.Factory(dict)
     comparisons: list[Comparison] = attrs.Factory(list)
+    column_comparisons: list[ColumnComparison] = attrs.Factory(list)
+    debt: ColumnComparison | None = None
+    """What is due against what was paid, if the words ask what is still owed."""
+    flags: dict[Column, bool] = attrs.Factory(dict)
     blanks: list[tuple[Column, bool]] = attrs.Factory(list)
     """Columns that must be empty, or must not be."""
     dates: Column | None = None
@@ -68,6 +82,11 @@ class Conditions:
     """Either "out" or "in", if the words speak of money that goes one way."""
     day_first: bool | None = None
 
+    @property
+    def picks_by_a_column(self) -> bool:
+        """Say whether a column's cells pick rows, with no word to look for in them."""
+        return bool(self.flags or self.column_comparisons or self.blanks or any(c.column for c in self.comparisons))
+
 
 def read_conditions(where: str, table: Table, today: date) -> Conditions:
     """Take out each kind of condition in turn. The words that are left are for the cells."""
@@ -75,6 +94,7 @@ def read_conditions(where: str, table: Table, today: date) -> Conditions:
         raise DmaError(f"The condition is longer than {_LONGEST:,} characters. Say it in a few words.")
     parser = _Parser(" ".join(unicodedata.normalize("NFKC", where).replace("_", " ").split()), table, today)
     parser.take("compared_number_word", lambda found: f"{found[1]} {ENGLISH.table('numbers')[found[2].lower()]}")
+    parser.take("period_without_apostrophe", lambda found: found[1])
     if parser.found.dates:
         for name, longer in _DATES_IN_FULL.items():
             parser.text = ENGLISH.pattern(name).sub(longer, parser.text)
@@ -82,6 +102,9 @@ def read_conditions(where: str, table: Table, today: date) -> Conditions:
         parser.take("year_to_year", lambda found: f"from {found[1]} to {found[2]}")
     parser.take("date_order", parser.order)
     parser.take("vague_period", parser.vague_period)
+    parser.take("either_way", lambda found: None if in_a_cell(found[0], table) else _GAP)
+    parser.take("not_paid", parser.debt)
+    parser.take("column_comparison", parser.column_comparison)
     parser.take("table_range", parser.range)
     parser.take("table_comparison", parser.comparison)
     parser.take("table_period", parser.period)
@@ -125,6 +148,37 @@ class _Parser:
             name for name in _RELATIONS if found.groupdict().get(name) or found.groupdict().get(f"{name}_2")
         )
         return self._compare(found, {relation: found["number"] or found["number_2"]})
+
+    def column_comparison(self, found: re.Match[str]) -> str | None:
+        quantities = [column for column in self._table.columns if column.is_quantity]
+        other, said = heading_after(found, quantities)
+        column, before = heading_before(found, quantities)
+        if other and not column:
+            alike = [each for each in quantities if each != other and each.is_money == other.is_money]
+            column = alike[0] if len(alike) == 1 else None
+        if not (other and column) or column == other:
+            return None
+        self.found.column_comparisons.append(ColumnComparison(str(found.lastgroup), column, other))
+        self._spent.append(f"{before}{_HERE}{said}")
+        return _HERE
+
+    def debt(self, found: re.Match[str]) -> str | None:
+        """Pick the rows that are not paid, in whichever way the table notes that."""
+        paid = paid_column(self._table)
+        if in_a_cell(found[0], self._table, wholly=True):
+            return None
+        if not paid:
+            return f"{_GAP}except paid{_GAP}" if has_a_paid_status(self._table) else None
+        if paid.kind == "flag":
+            self.found.flags[paid] = False
+        elif paid.kind == "date":
+            self.found.blanks.append((paid, True))
+        elif not (due := due_column(self._table, paid)):
+            return None
+        elif not self.found.debt:
+            self.found.debt = ColumnComparison("under", paid, due)
+            self.found.column_comparisons.append(self.found.debt)
+        return _GAP
 
     def period(self, found: re.Match[str]) -> str | None:
         mention = mention_of(found)

@@ -34,10 +34,14 @@ class Measure:
     marks_credit: bool = False
     """Money that comes in has "CR" after it, and all else goes out."""
     currency: Column | None = None
+    less: Column | None = None
+    """The column that is taken off, as what was paid is off what is due."""
 
     @property
     def name(self) -> str:
         names = [column.name for column in self.columns]
+        if self.less:
+            return f"{names[0]} less {self.less.name}"
         return " and ".join(names) if len(names) < 3 else f"{names[0]} to {names[-1]}"
 
     def of(self, row: Row) -> Amount | None:
@@ -59,6 +63,8 @@ class Measure:
             if total and total.unit and unit and total.unit != unit:
                 raise DmaError(f"{self.name} have different units ({total.unit}, {unit}). Ask for one column.")
             total = Amount(total.value + value if total else value, unit)
+        if total and self.less and (taken := self.less.amount(row[self.less.place])):
+            return Amount(total.value - taken.value, total.unit)
         return total
 
     def why_unread(self, row: Row) -> tuple[str, str] | None:

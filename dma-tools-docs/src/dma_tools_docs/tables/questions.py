@@ -56,6 +56,14 @@ def read_question(text: str, earlier: Sequence[str] = ()) -> Question | None:
     return _following(before, follow_up[1]) if before and follow_up else None
 
 
+def as_question(op: Operation, text: str) -> Question:
+    """Take a text that has no words for a figure as a question: its sentence with a question mark, or all of it."""
+    clauses = [clause for clause in ENGLISH.pattern("question_end").split(text) if clause]
+    asking = next((clause for clause in clauses if clause.endswith("?")), None)
+    others = " ; ".join(clause for clause in clauses if clause != asking)
+    return Question(op, asking, others, text) if asking else Question(op, text, "", text)
+
+
 def _following(before: Question, news: str) -> Question:
     """Put new days in place of the old ones, and new words in place of the old ones."""
     period = ENGLISH.pattern("table_period")

@@ -19,7 +19,7 @@ class Role(enum.Enum):
     END = enum.auto()
     """It asks for the first, last or top rows, or says how many of them."""
     TOPIC = enum.auto()
-    """The file's name or title has it, so it holds for every row."""
+    """The file's name, title or folder has it, so it holds for every row."""
     WEAK = enum.auto()
     """It picks rows in "fees", and none in "the fee for Tom"."""
     IDLE = enum.auto()
@@ -120,6 +120,8 @@ def _role_of(word: Word, hit: Hit | None, table: Table, is_account: bool) -> Rol
         return Role.WEAK if is_weak else Role.IDLE
     if hit:
         return Role.VALUE
+    if set(stems(word.text)) <= set(stems(table.folder)):
+        return Role.TOPIC
     is_of_spending = any(is_topic(name, table) for name in ENGLISH.words("spending_words"))
     goes_against = is_of_spending and ENGLISH.pattern("money_in").fullmatch(word.text)
     return Role.IDLE if is_direction and not goes_against else Role.UNKNOWN

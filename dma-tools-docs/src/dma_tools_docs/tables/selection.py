@@ -10,10 +10,10 @@ from dma_core.text import ENGLISH
 from dma_tools_docs.tables.amounts import HOUR, is_duration
 from dma_tools_docs.tables.arguments import QueryTable
 from dma_tools_docs.tables.columns import Column, is_blank
-from dma_tools_docs.tables.conditions import Comparison, Conditions, read_conditions
+from dma_tools_docs.tables.conditions import ColumnComparison, Comparison, Conditions, read_conditions
 from dma_tools_docs.tables.grids import Row
 from dma_tools_docs.tables.layout import RowKind
-from dma_tools_docs.tables.measures import Measure, account_of, best_named, columns_asked, likeliest_columns
+from dma_tools_docs.tables.measures import Measure, account_of, best_named, columns_asked, likeliest_columns, measure_of
 from dma_tools_docs.tables.periods import Span, spans_of
 from dma_tools_docs.tables.roles import is_idle, terms_of
 from dma_tools_docs.tables.survey import survey
@@ -74,6 +74,7 @@ class Selection:
         tests += [_opposite(name.is_in) for name in self.wanted.excluded]
         tests += [flag_test(column, value) for column, value in self.wanted.flags.items()]
         tests += [blank_test(column, value) for column, value in self.conditions.blanks]
+        tests += map(self._comparing_columns, self.conditions.column_comparisons)
         return tests + [self._comparing(comparison, measure) for comparison in self.conditions.comparisons]
 
     def has_day(self, day: date) -> bool:
@@ -88,6 +89,24 @@ class Selection:
             elif inside == (span.relation == "outside"):
                 return False
         return within is not False
+
+    def measure(self) -> Measure:
+        """Give what is added up, once `figures` has only one choice."""
+        measure, debt = measure_of(self.figures[0], self.table), self.conditions.debt
+        is_owed = debt and measure.columns == (self.own(debt.other),)
+        return attrs.evolve(measure, less=self.own(debt.column)) if debt and is_owed else measure
+
+    def _comparing_columns(self, comparison: ColumnComparison) -> Test:
+        column, other = self.own(comparison.column), self.own(comparison.other)
+        is_debt = comparison == self.conditions.debt
+
+        def test(row: Row) -> bool:
+            own, bound = column.amount(row[column.place]), other.amount(row[other.place])
+            if own is None:
+                return is_debt and bound is not None and bound.value > 0 and is_blank(row[column.place])
+            return bound is not None and bool(_COMPARE[comparison.relation](own.value, bound.value))
+
+        return test
 
     def _comparing(self, comparison: Comparison, measure: Measure | None) -> Test:
         column = self.own(comparison.column) if comparison.column else None
@@ -116,7 +135,7 @@ def select(query: QueryTable, table: Table, today: date, language: str) -> Selec
     row_kinds: tuple[RowKind, ...] = ("data", "total") if query.op == "lookup" else ("data",)
     seen = survey(table, terms_of(conditions.words), row_kinds, conditions.day_first, language)
     table, account = seen.table, account_of(seen.table)
-    wanted = wanted_by(conditions.words, seen.hits, table, account is not None)
+    wanted = wanted_by(conditions, seen.hits, table, account is not None)
     spans, months = [], frozenset[date]()
     if conditions.dates:
         months = seen.months[conditions.dates.place]
@@ -132,6 +151,8 @@ def select(query: QueryTable, table: Table, today: date, language: str) -> Selec
     figures = _figures(asked, account, about_money, named) or likeliest_columns(
         table, about_money, conditions.direction
     )
+    if conditions.debt and not named:
+        asked, figures = [], [[table.columns[conditions.debt.other.place]]]
     row_kinds = row_kinds if wanted.groups else ("data",)
     return Selection(table, conditions, wanted, spans, has_those_days, row_kinds, account, asked, figures)
 

@@ -43,7 +43,8 @@ class Shelf:
         """Give the tables of a file: those of each sheet in turn."""
         if path not in self._tables:
             grids = map(self._stoppable, grids_of(path, self.context, self._reader))
-            self._tables[path] = [table for grid in grids for table in read_tables(grid)]
+            folder = "" if path.parent == self.context.home else path.parent.name
+            self._tables[path] = [attrs.evolve(table, folder=folder) for grid in grids for table in read_tables(grid)]
         if not self._tables[path]:
             raise DmaError(f"{self.context.show(path)} has no table in it.")
         return self._tables[path]

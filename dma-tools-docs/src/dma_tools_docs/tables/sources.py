@@ -189,7 +189,11 @@ def _finds_a_row(asked: Asked, is_named: bool) -> bool:
     wanted, conditions = asked.selection.wanted, asked.selection.conditions
     by_words = wanted.groups or wanted.excluded or wanted.flags or wanted.end
     if wanted.missing or not (
-        by_words or conditions.comparisons or conditions.periods or asked.selection.asks_for_balance
+        by_words
+        or conditions.picks_by_a_column
+        or conditions.comparisons
+        or conditions.periods
+        or asked.selection.asks_for_balance
     ):
         return False
     return (

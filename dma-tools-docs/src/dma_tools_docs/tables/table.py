@@ -38,6 +38,8 @@ class Table:
     is_typed: bool
     noun: str = "sheet"
     """What `sheets` names: a "sheet", or a "table" of several in one."""
+    folder: str = ""
+    """The name of the one that its file is in, which may say what all of it is about."""
     unmarked_total: Row | None = None
     """The last row, if its figures are the sums of those above, though no word says so."""
 

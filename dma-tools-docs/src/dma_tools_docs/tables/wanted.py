@@ -6,6 +6,7 @@ import attrs
 
 from dma_core.text import ENGLISH
 from dma_tools_docs.tables.columns import Column, heading_stems, named_columns
+from dma_tools_docs.tables.conditions import Conditions
 from dma_tools_docs.tables.grids import Row
 from dma_tools_docs.tables.measures import best_named
 from dma_tools_docs.tables.phrases import Word
@@ -70,9 +71,11 @@ class Wanted:
         return {column for group in self.groups for name in group for column in name.columns}
 
 
-def wanted_by(said: Sequence[Word], hits: Mapping[str, Hit], table: Table, is_account: bool) -> Wanted:
+def wanted_by(conditions: Conditions, hits: Mapping[str, Hit], table: Table, is_account: bool) -> Wanted:
+    said = conditions.words
     roles = roles_of(said, hits, table, is_account)
-    wanted = Wanted(topics=roles.count(Role.TOPIC))
+    flags = {table.columns[column.place]: value for column, value in conditions.flags.items()}
+    wanted = Wanted(flags=flags, topics=roles.count(Role.TOPIC))
     headings = _headings(said, roles, table)
     spent: set[int] = set()
     previous: list[int] = []
@@ -100,10 +103,7 @@ def wanted_by(said: Sequence[Word], hits: Mapping[str, Hit], table: Table, is_ac
             wanted.end_count = count_in(word.text) or wanted.end_count
         elif role is Role.HEADING and at not in spent and not word.is_little:
             _note_heading(word, table, wanted)
-    _sort_unknown(said, roles, table, wanted)
-    if any(ENGLISH.pattern("owing").fullmatch(word.text) for word in said):
-        for paid in best_named(heading_stems("paid"), table.of_kind("flag"))[:1]:
-            wanted.flags.setdefault(paid, False)
+    _sort_unknown(conditions, roles, table, wanted)
     return wanted
 
 
@@ -178,8 +178,9 @@ def _note_heading(word: Word, table: Table, wanted: Wanted) -> None:
         wanted.headings[-1] += heading_stems(word.text)
 
 
-def _sort_unknown(said: Sequence[Word], roles: Sequence[Role], table: Table, wanted: Wanted) -> None:
+def _sort_unknown(conditions: Conditions, roles: Sequence[Role], table: Table, wanted: Wanted) -> None:
     """A word that no row has ends the question, unless the rest of it says enough."""
+    said, has_its_rows = conditions.words, bool(conditions.flags or conditions.column_comparisons)
     known = {word.phrase for word, role in zip(said, roles, strict=True) if role is Role.VALUE}
     listed = {word.phrase + step for word in said if word.joiner for step in (-1, 0)}
     measured = best_named([stem for part in wanted.headings for stem in part], table.of_kind("number"))
@@ -193,9 +194,12 @@ def _sort_unknown(said: Sequence[Word], roles: Sequence[Role], table: Table, wan
         is_name |= bool(named_columns(before, table.of_kind("text")))
         is_verb = before in ENGLISH.words("subjects") and word.text.islower()
         is_beside = word.phrase in listed or (word.phrase in known and not has_digits)
+        # "The choir members" are those of members.csv.
+        is_beside |= word.text.islower() and roles[at + 1 : at + 2] == [Role.TOPIC]
         # In "gold medals", the heading says what is meant. In "gym hours" and "hours did jo work", it does not.
         may_pick = roles[at + 1 : at + 2] == [Role.HEADING] or before in ENGLISH.words("auxiliaries")
         is_idle = (wanted.groups and (is_beside or not is_name)) or (is_of_one_figure and not (is_name or may_pick))
+        is_idle = is_idle or (has_its_rows and not (is_name or before in ENGLISH.words("auxiliaries")))
         (wanted.ignored if word.is_negated or is_verb or is_idle else wanted.missing).append(word.text)
         wanted.may_be_any_row &= word.is_negated or is_verb or not is_name
 

@@ -50,6 +50,8 @@ def conditions_of(selection: Selection, side: str = "") -> str:
         number = number.replace(",", "") if comparison.column and comparison.column.holds_years else number
         name = comparison.column.name if comparison.column else "amounts"
         having.append(f"{name} {comparison.relation.replace('_', ' ')} {number}")
+    for each in conditions.column_comparisons:
+        having.append(f"{each.column.name} {each.relation.replace('_', ' ')} {each.other.name}")
     parts = [f"with {' and '.join(having)}"] if having else []
     if wanted.excluded:
         parts.append(f"without {' or '.join(name.label for name in wanted.excluded)}")
