@@ -411,3 +411,16 @@ def test_a_mails_own_date_answers_only_when_it_was_sent(home):
 def test_a_title_with_a_figure_gives_way_to_the_line_that_is_asked_for(home):
     home.write("r.txt", "Oat and ginger biscuits, makes 24\n\n200 g flour\n3 eggs\n")
     assert ask(home, "how many eggs go in my oat and ginger biscuits?").text.endswith("3 eggs")
+
+
+def test_no_other_number_stands_in_for_an_official_one(home):
+    home.write("Documents/a.txt", "Home insurance\nInsurance number: HX-20931")
+    assert "HX-20931" in ask(home, "what is my insurance number?").text
+    assert "HX-20931" not in ask(home, "what is my national insurance number?").text
+
+
+@pytest.mark.parametrize("description", ["Oda's email", "the email from Oda Berg"])
+def test_a_mail_is_found_by_its_sender(home, description):
+    for name, sender in (("1.eml", "Oda Berg"), ("2.eml", "Pim Vos")):
+        home.write(f"Documents/{name}", f"From: {sender} <a@b.example>\nSubject: Hello\n\nOda and Pim are well.")
+    assert home.call("read_file", path=description).text.startswith("~/Documents/1.eml")

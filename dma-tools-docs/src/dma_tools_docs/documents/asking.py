@@ -103,6 +103,9 @@ def question_as_asked(call: Call, request: Request, context: Context) -> Amend |
     follow_up = ENGLISH.pattern("table_follow_up").fullmatch(request.text)
     if follow_up and request.earlier:
         return _with_its_time(call, follow_up[1], context)
+    path = call.args.get("path", "")
+    if path and not (request.is_english or request.earlier or ENGLISH.pattern("file_ending").search(path)):
+        return Amend(call.with_args(path=None))  # Only a search of all papers puts a question into English.
     if request.earlier or request.is_under_way or not request.is_english or not _is_one_question(request.text):
         return None
     own = set(stems(call.args["question"])) - set(stems(" ".join(ENGLISH.words("idle_in_a_search"))))

@@ -83,6 +83,10 @@ def files_for(text: str, context: Context) -> list[FileMatch]:
         downloads = context.path("Downloads")
         numbers = index.run(lambda db: files_under(db, downloads)) if is_download else within or []
         return _by_time_saved(index.run(lambda db: store.files(db, numbers)).values(), description.timing)
+    if sender := ENGLISH.pattern("mail_by_its_sender").fullmatch(description.words):
+        mails = index.run(lambda db: _mails_from(db, sender["owner"] or sender["sender"], within or []))
+        if mails:
+            return _by_time_saved(mails, description.timing) if description.timing.is_given else _all_offered(mails)
     vector = context.meaning.embed(description.widened)
     pool = index.run(lambda db: pool_for(db, description.words, vector, context.meaning, within or None, _GATHERED))
     chances = _chances(description, vector, pool, context)
@@ -106,6 +110,24 @@ def _description(text: str, context: Context) -> Description:
 def _with_endings(db: sqlite3.Connection, endings: tuple[str, ...]) -> list[int]:
     rows = db.execute("SELECT id, path FROM files")
     return [number for number, path in rows if os.fsdecode(path).lower().endswith(endings)]
+
+
+def _mails_from(db: sqlite3.Connection, name: str, numbers: Sequence[int]) -> list[Indexed]:
+    """Give the mails whose sender has a name. To the models, a name says nothing."""
+    found = []
+    for file in store.files(db, numbers).values():
+        sender = re.search(r"(?m)^From: (.*)", file.opening)
+        if sender and stems(name) and set(stems(name)) <= set(stems(sender[1])):
+            found.append(file)
+    return found
+
+
+def _all_offered(files: Sequence[Indexed]) -> list[FileMatch]:
+    """Offer one file as the clear winner, and several as choices with the newest first."""
+    if len(files) == 1:
+        return [FileMatch(files[0].path, _CLEAR)]
+    newest = sorted(files, key=lambda file: file.saved, reverse=True)[:_MOST_CHOICES]
+    return [FileMatch(file.path, _TIED - place / 1000, doubtful=True) for place, file in enumerate(newest)]
 
 
 def _says_what(text: str) -> bool:

@@ -1,5 +1,6 @@
 """Read a question: which of its words ask, and what kind of answer it wants."""
 
+import re
 from datetime import date
 
 import attrs
@@ -46,6 +47,13 @@ class Question:
     def asks_for_flags(self) -> bool:
         """Whether it asks what a report marks as not in order."""
         return bool(ENGLISH.pattern("asks_for_flag").search(self.asking))
+
+    def wants_another_number(self, text: str) -> bool:
+        """Say whether it asks for an official number, such as a passport's, of which a text does not speak."""
+        if not ENGLISH.pattern("asks_for_code").search(self.asking):
+            return False
+        kinds = [re.compile(rf"(?i)\b(?:{names})\b") for names in ENGLISH.table("official_numbers").values()]
+        return any(kind.search(self.asking) and not kind.search(text) for kind in kinds)
 
     def fit_of(self, sentence: str) -> int:
         """Give 1 if a sentence has the kind of value that is asked for, -1 if it lacks it, and 0 if any will do."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import attrs
 
 from dma_core import Context, Meaning
-from dma_core.text import ENGLISH, stems
+from dma_core.text import ENGLISH, stems, words
 from dma_tools_docs.documents import matching
 from dma_tools_docs.documents.contents import label_of
 from dma_tools_docs.documents.matching import Term
@@ -19,6 +19,8 @@ _PASSAGES, _READ_CLOSELY, _SENTENCES = 6, 3, 10
 _REPEATED = 0.8
 _NO_RIVAL = -8.0
 _LONGEST_TITLE = 70
+_CODE = re.compile(r"[a-z]{1,3}\d{1,3}")
+"""Such as a fault's E4."""
 
 # What each sign adds to the log-odds, fitted on the questions that benchmarks/documents.py names.
 _WEIGHTS = {
@@ -36,6 +38,9 @@ _WEIGHTS = {
     "relevance": (2.8, 2.2, 0),
     "meaning of missing words": (1.1, 3.0, 0),
     "lead": (3.9, 0, 0),
+    # Those questions have too few cases to fit these.
+    "has the code that was said": (2.0, 2.0, 2.0),
+    "lacks what may be mentioned": (-1.5, -1.5, 0),
 }
 _AMONG_FILES, _IN_A_NAMED_FILE, _BY_WORDS = ({name: row[at] for name, row in _WEIGHTS.items()} for at in range(3))
 
@@ -64,6 +69,7 @@ def rated(
     is_named: bool = False,
 ) -> list[Quote]:
     """Rate the best passages' sentences, the likeliest first. `asked` are the terms of the question's asking part."""
+    leads = [lead for lead in leads if not question.wants_another_number(f"{lead.text} {lead.file.opening}")]
     leads = sorted(leads, key=lambda lead: -lead.promise(terms))
     leads, wider = _distinct(leads), matching.widened(question.asking)
     relevance = context.meaning.relevance(wider, [lead.text for lead in leads]) if leads else None
@@ -96,16 +102,20 @@ def _distinct(leads: Sequence[Lead]) -> list[Lead]:
 def _by_words(question: Question, lead: Lead, sentence: Sentence, asked: Sequence[Term]) -> Signs:
     opening = lead.file.opening.lstrip("# ")
     is_first = opening.startswith(sentence.text) and len(sentence.text) < min(_LONGEST_TITLE, len(opening.strip()))
-    naming = set(stems(f"{label_of(lead.file.path, lead.file.title)} {opening[:50]}"))
+    naming = set(stems(f"{label_of(lead.file.path, lead.file.title)} {lead.file.path.parent.name} {opening[:50]}"))
     beyond = [term for term in asked if term.stem not in naming and not term.other_stems & naming]
     rarest = max((term.weight for term in _missing(lead, asked)), default=0)
+    lack = rarest and rarest / max(term.weight for term in asked)
+    codes = {term.word for term in asked if _CODE.fullmatch(term.word)}
     return {
         "one": 1,
         "words in file": lead.in_file,
         "words in passage": share_in(asked, lead.text),
         "words in sentence": share_in(asked, _as_read(lead, sentence)),
         "words beyond the title": share_in(beyond, f"{sentence.heading} {sentence.text}"),
-        "rarest missing word": rarest and rarest / max(term.weight for term in asked),
+        "rarest missing word": lack,
+        "lacks what may be mentioned": lack if ENGLISH.pattern("asks_if_mentioned").search(question.asking) else 0,
+        "has the code that was said": not is_first and not codes.isdisjoint(words(sentence.text)),
         "right kind of value": question.fit_of(sentence.text) / 2,
         "is a title": (is_first and question.fit_of(sentence.text) < 1) or _is_bare(sentence.text),
         "is personal": question.is_personal or question.names(_title_line(opening)),
