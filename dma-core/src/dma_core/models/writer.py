@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -41,9 +42,23 @@ class Writer:
         self.progress = progress
         self._model, self._stop = model, stop
 
-    def write(self, role: str, request: str, *, most_tokens: int = 512, attempt: int = 0) -> Written:
-        """Give the reply to a request. `role` must hold no text of the user's. Each further attempt differs."""
-        prompt = Prompt([Message("system", role)], [Message("user", request)], ())
+    def write(
+        self,
+        role: str,
+        request: str,
+        *,
+        most_tokens: int = 512,
+        attempt: int = 0,
+        examples: Sequence[tuple[str, str]] = (),
+    ) -> Written:
+        """Give the reply to a request. `role` must hold no text of the user's. Each further attempt differs.
+
+        `examples` are requests with their replies, which the writer reads first. A small one follows them closely.
+        """
+        shown = [
+            message for asked, reply in examples for message in (Message("user", asked), Message("assistant", reply))
+        ]
+        prompt = Prompt([Message("system", role)], [*shown, Message("user", request)], ())
         room = self.context_tokens - self._model.count(prompt)
         if room < _LEAST_REPLY:
             raise DmaError("That is too long for the writer. Put the text in a file, or raise context_tokens.")

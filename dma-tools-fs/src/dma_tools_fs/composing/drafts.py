@@ -1,11 +1,13 @@
 """A new text, which must hold the names and figures that the user gave."""
 
+import difflib
 import re
 from email.parser import HeaderParser
 from email.utils import parseaddr
 
 from dma_core import DmaError, Writer, Written
 from dma_core.text import ENGLISH, stems, words
+from dma_tools_fs.composing import examples
 from dma_tools_fs.composing.replies import Composed, NothingWritten, as_composed, ask, is_a_refusal, with_text
 from dma_tools_fs.composing.summaries import figures_in
 from dma_tools_fs.language import FILE_WORDS
@@ -13,18 +15,27 @@ from dma_tools_fs.language import FILE_WORDS
 _IN_THEIR_VOICE = "You write short texts for the user, in their voice, with every name and detail that they give."
 _ROLES = (_IN_THEIR_VOICE, "You are a helpful assistant. Keep it short.", _IN_THEIR_VOICE)
 """One for each attempt. A small writer that fails in one role often does well in the other."""
+_LONGEST_QUOTE = 12
+"""Words."""
 
 
 def write_draft(writer: Writer, task: str, text: str) -> Composed:
     """Write a text, and again while it lacks a detail. The attempt that lacks the fewest is kept."""
     order, details = _as_an_order(task), _details_in(task)
-    request = _as_a_reply(task, text) or with_text(order, text)
+    reply = _as_a_reply(task, text)
+    request, shown = reply or with_text(order, text), examples.REPLIES if reply else _examples_for(order)
     drafts: list[Written] = []
     for number, role in enumerate(_ROLES, 1):
         is_last = number == len(_ROLES)
         reminder = f" Mention {', '.join(details)}." if is_last and details else ""
         try:
-            written = ask(writer, role, request + reminder, attempt=int(is_last))
+            written = ask(
+                writer,
+                role,
+                request + reminder,
+                attempt=int(is_last),
+                examples=shown if role == _IN_THEIR_VOICE else (),
+            )
         except NothingWritten:
             continue
         if is_a_refusal(written.text, task) or words(written.text) in (words(order), words(task)):
@@ -32,6 +43,8 @@ def write_draft(writer: Writer, task: str, text: str) -> Composed:
         if FILE_WORDS.pattern("only_a_subject_line").fullmatch(written.text):
             continue
         if FILE_WORDS.pattern("writers_offer").search(written.text):
+            continue
+        if examples.has_their_details(written.text, request) or (reply and _only_repeats(written.text, text)):
             continue
         drafts.append(_without_repeats(written, task))
         if not _lacking(details, written.text):
@@ -41,6 +54,21 @@ def write_draft(writer: Writer, task: str, text: str) -> Composed:
     best = as_composed(min(drafts, key=lambda draft: len(_lacking(details, draft.text))))
     lacking = _lacking(details, best.text)
     return Composed(best.text, (*best.notes, f"The writer left out {', '.join(lacking)}.") if lacking else best.notes)
+
+
+def _examples_for(order: str) -> examples.Examples:
+    """Choose by the kind of text that the order opens with. A plan or an essay would only be cut short by them."""
+    if FILE_WORDS.pattern("order_for_a_verse").match(order):
+        return examples.VERSES
+    is_short = not FILE_WORDS.pattern("wanting_length").search(order)
+    return examples.MESSAGES if is_short and FILE_WORDS.pattern("order_for_a_message").match(order) else ()
+
+
+def _only_repeats(draft: str, source: str) -> bool:
+    """Say whether a draft is mostly its source word for word, and so no answer to it."""
+    own, theirs = words(draft), words(source)
+    longest = difflib.SequenceMatcher(None, own, theirs, autojunk=False).find_longest_match().size
+    return longest > max(_LONGEST_QUOTE, len(own) // 2)
 
 
 def _as_an_order(task: str) -> str:
@@ -70,7 +98,7 @@ def _as_a_reply(task: str, text: str) -> str:
     sender, body = parseaddr(str(mail["From"] or ""))[0], str(mail.get_payload())
     if not (sender and body.strip() and FILE_WORDS.pattern("replying").search(task)):
         return ""
-    return f'Write a short reply to {sender}, who wrote to me: "{body.strip()}"\n\nWhat my reply must say: {task}'
+    return examples.reply_order(sender, body.strip(), task)
 
 
 def _without_repeats(written: Written, task: str) -> Written:

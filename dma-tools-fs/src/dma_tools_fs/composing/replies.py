@@ -7,6 +7,7 @@ import attrs
 
 from dma_core import DmaError, Writer, Written
 from dma_core.text import ENGLISH
+from dma_tools_fs.composing.examples import Examples
 from dma_tools_fs.language import FILE_WORDS
 
 
@@ -22,13 +23,17 @@ class Composed:
     notes: tuple[str, ...] = ()
 
 
-def ask(writer: Writer, role: str, request: str, *, most_tokens: int = 512, attempt: int = 0) -> Written:
+def ask(
+    writer: Writer, role: str, request: str, *, most_tokens: int = 512, attempt: int = 0, examples: Examples = ()
+) -> Written:
     """Give a reply without the words and rules that a chat model puts around a text."""
-    written = writer.write(role, request, most_tokens=most_tokens, attempt=attempt)
+    written = writer.write(role, request, most_tokens=most_tokens, attempt=attempt, examples=examples)
     text, has_preamble = ENGLISH.pattern("writers_preamble").subn("", written.text)
     if has_preamble:
         text = re.sub(r"(?s)\A\s*---\n(.*)\n---(?:\n.*)?\Z", r"\1", text)
     text = re.sub(r'\A"([^"]*)"\Z', r"\1", text.strip()).strip()
+    if has_preamble and not (text or attempt):  # It announced a text, and stopped.
+        return ask(writer, role, request, most_tokens=most_tokens, attempt=1, examples=examples)
     if not text:
         raise NothingWritten("The writer wrote nothing. Try other words, or set a larger `writer` in the config.")
     return Written(text, written.whole)

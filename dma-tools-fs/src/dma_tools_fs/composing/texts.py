@@ -72,7 +72,11 @@ def _answered(writer: Writer, role: str, task: str, text: str) -> Composed:
 def _reworded(writer: Writer, order: str, text: str) -> Composed:
     """Reword a typed text, and ask in another way if it comes back nearly as it was, or as another text altogether."""
     role, order = _ROLES["rewrite"], order[0].upper() + order[1:]
-    written = ask(writer, role, f'Rewrite the following message. {order}.\n\n"{text}"')
+    if FILE_WORDS.pattern("softening").search(order):  # Told only to be "less cross", it changes a word or two.
+        request = f'Rewrite this message so that it is polite, calm and friendly:\n\n"{text}"'
+    else:
+        request = f'Rewrite the following message. {order}.\n\n"{text}"'
+    written = ask(writer, role, request)
     kept = _share_kept(text, written.text)
     if not kept or (kept > _HARDLY_CHANGED and not FILE_WORDS.pattern("shortening").search(order)):
         again = ask(writer, role, f'Message: "{text}"\n\n{order}. Use different words, and keep every fact.')
