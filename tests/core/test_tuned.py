@@ -124,3 +124,24 @@ def test_a_tuned_model_reads_only_the_last_few_turns_and_has_read_them_ahead(hom
     ahead, asked = inner.prompts[::2], inner.prompts[1::2]
     assert [prompt.count("hi ") for prompt in asked] == [1, 2, 3, 4, 5, 3, 4, 5, 3]
     assert all(b.startswith(a.rpartition("user\n")[0]) for a, b in zip(ahead, asked, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("request_", "tools"),
+    [
+        ("what is 6 times 7? and put it on my clipboard", ["calculate", "clipboard"]),
+        ("what is 6 times 7? if it is over 50, put it on my clipboard", ["calculate"]),
+        ("what is 6 times 7? don't put it on my clipboard", ["calculate"]),
+        ("what is 6 times 7?", ["calculate"]),
+    ],
+)
+def test_a_job_that_the_model_stops_short_of_is_done(home, request_, tools):
+    agent, _ = tuned(home, Call("calculate", {"expression": "6 * 7"}), Call("clipboard", {"text": "42"}), "")
+    assert [step.call.tool for step in agent.ask(request_).steps] == tools
+
+
+@pytest.mark.parametrize(("request_", "writes"), [("write a text to Bo", True), ("write a text and send it", False)])
+def test_a_message_is_written_where_the_model_denies_sending_that_nobody_asked_for(home, request_, writes):
+    home.writer.replies = ["Hello, Bo."]
+    agent = home.agent("I can't send messages.", Call("compose", {"kind": "draft", "task": request_}), "")
+    assert (agent.ask(request_).answer == "Hello, Bo.") == writes

@@ -261,3 +261,10 @@ def test_a_name_that_is_not_utf8_and_a_dead_link_spoil_no_archive(home, name, af
     assert "~/d/dead" in home.call("archive", source="d/*", target=f"~/{name}").detail
     home.call("extract", path=name, target="out")
     assert os.listdir(home.path / "out") == [after]
+
+
+def test_a_target_that_stands_in_the_path_is_the_target(home):
+    home.write("Downloads/maps.zip", zipped(TWO))
+    home.write("Documents/Hiking/list.txt")
+    assert home.call("extract", path="maps.zip into the hiking folder", approve=True).ok
+    assert (home.path / "Documents/Hiking/maps/a.txt").exists()

@@ -304,7 +304,7 @@ def test_a_reply_is_to_the_mails_sender_and_says_each_thing_once(home):
     home.write("m.eml", "From: Gwen Rhys <g@example.org>\nTo: Tom <t@example.org>\nSubject: Shelf\n\nIt came late.\n")
     result = shown(home, ["Sorry. I will refund it. Sorry."], "draft", "reply that I'll refund it", source="m.eml")
     assert result.text == "Sorry. I will refund it."
-    assert 'Write a short reply to Gwen Rhys, who wrote to me: "It came late."' in home.writer.prompts[-1]
+    assert 'Gwen Rhys wrote to me: "It came late."' in home.writer.prompts[-1]
 
 
 def test_a_remark_with_a_plea_for_words_becomes_an_order(home):
@@ -346,3 +346,34 @@ def test_a_long_text_after_the_colon_needs_no_file(home):
         home.agent(Call("compose", {"kind": "summary", "task": asked, "source": "my profile"}), "").ask(asked).answer
         == "I mend clocks."
     )
+
+
+@pytest.mark.parametrize(
+    ("task", "has_examples"),
+    [("a text to Bo, late again", True), ("a verse for Bo", True), ("a plan for a letter to Bo", False)],
+)
+def test_the_writer_is_shown_examples_of_a_message_or_a_verse(home, task, has_examples):
+    shown(home, ["Dear Bo."], "draft", task)
+    assert ("Ines" in home.writer.prompts[0]) == has_examples
+
+
+def test_a_draft_with_a_name_from_an_example_is_written_again(home):
+    assert shown(home, ["Hi Ines, I am late.", "I am late."], "draft", "a text that I am late").text == "I am late."
+
+
+def test_a_writer_that_only_announces_a_text_is_asked_again(home):
+    assert shown(home, ["Here is the poem:", "Rain."], "draft", "a poem").text == "Rain."
+
+
+def test_an_addition_is_written_into_the_last_draft(home):
+    home.writer.replies = ["Hi Bo, come over.", "Hi Bo, come over at 5."]
+    first, second = "write a text to Bo to come over", "add that it starts at 5"
+    calls = [Call("compose", {"kind": "draft", "task": task}) for task in (first, second)]
+    agent = home.agent(calls[0], "", calls[1].with_args(source="previous"), "")
+    agent.ask(first)
+    assert agent.ask(second).steps[0].call.args["task"] == f"{first}, and say that it starts at 5"
+
+
+def test_a_description_is_no_name_for_a_new_file(home):
+    assert not saved(home, ["Socks."], "draft", "an idea", "the ideas for Bo").ok
+    assert not (home.path / "the ideas for Bo").exists()

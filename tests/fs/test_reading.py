@@ -140,3 +140,26 @@ def test_what_may_not_be_read_says_so(home, dma, unprivileged):
     home.write("b.txt", "x").chmod(0)
     for call in ('{"tool": "list_folder", "path": "shut"}', '{"tool": "read_file", "path": "b.txt"}'):
         assert "Check its owner and permissions" in dma("call", call, prefix=unprivileged).stdout
+
+
+CHORES = "# To do\n## Shed\n- [x] oil the saw\n- [ ] sweep\n## Attic\n- [ ] find the tent\n"
+
+
+@pytest.mark.parametrize(
+    ("request_", "path", "items"),
+    [
+        ("show my to do list for the shed", "my to do list for the shed", ["saw", "sweep"]),
+        ("what is left in todo.md under shed", "todo.md", ["sweep"]),
+        ("what is left in todo.md", "todo.md", ["sweep", "tent"]),
+        ("show todo.md for me", "todo.md", ["saw", "sweep", "tent"]),
+    ],
+)
+def test_a_list_is_cut_to_the_part_that_was_asked_for(home, request_, path, items):
+    home.write("todo.md", CHORES)
+    answer = home.agent(Call("read_file", {"path": path}), "").ask(request_).answer
+    assert [item for item in ("saw", "sweep", "tent") if item in answer] == items
+
+
+def test_a_short_word_does_not_stand_for_a_name_that_only_starts_with_it(home):
+    home.write("carpet.txt", "wool")
+    assert home.call("read_file", path="car").text.startswith("car was not found. Did you mean")

@@ -96,6 +96,8 @@ def _as_many_as_said(wording: Wording, context: Context) -> list[Path]:
     if not paths and wording.place:
         own = [word for word in rest.name.split() if word.casefold() not in FILE_WORDS.words("opinions_of_files")]
         paths = of_its_kind(attrs.evolve(wording, name=" ".join(own)), context)
+    if not (paths or wording.place):
+        paths = list(filter(Path.is_file, context.candidates(rest.name)))
     return paths if len(paths) == as_number(found["count"] or "2") else []
 
 

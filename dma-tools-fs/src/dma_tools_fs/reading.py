@@ -11,6 +11,7 @@ from dma_core import Context, Result, Source
 from dma_core.files import Reader, Unreadable, text_lines
 from dma_core.text import ENGLISH, excerpt, size_text
 from dma_tools_fs.arguments import ReadFile
+from dma_tools_fs.language import FILE_WORDS
 
 SIZE = 700
 SCANNED = 16_000_000
@@ -20,11 +21,13 @@ _LINES_AT_AN_END = 12
 
 def read_file(args: ReadFile, context: Context) -> Result:
     path = _one_to_read(args.path, context)
-    name = context.show(path)
+    name, request = context.show(path), context.request
     if path.is_dir():
         from dma_tools_fs.listing import listing
 
         return listing(path, "name", context)
+    if not (args.part or args.lines) and (items := _part_of_a_list(path, request, context)):
+        return Result.shown(items, foreign=context.is_foreign(path), files=[path])
     with context.open(path) as file, Reader(context.environ) as reader:
         size = os.fstat(file.fileno()).st_size
         try:
@@ -45,7 +48,7 @@ def read_file(args: ReadFile, context: Context) -> Result:
             text, whole = _one_end(lines, part, min(args.lines, SIZE) if args.lines > 0 else _LINES_AT_AN_END)
             extent = size_text(size) if whole else f"{size_text(size)}, cut short"
             return Result.shown(f"The {part} of {name} ({extent}):\n{text}{caveat}", foreign=foreign, files=[path])
-        question = context.request.replace(args.path, " ").replace(path.name, " ").replace(path.stem, " ")
+        question = request.replace(args.path, " ").replace(path.name, " ").replace(path.stem, " ")
         text = excerpt(_both_ends(file, path, lines) if huge else lines, question, SIZE)
     if not text.strip():
         return Result.nothing(f"{name} has no text in it." if size else f"{name} is empty.")
@@ -54,6 +57,17 @@ def read_file(args: ReadFile, context: Context) -> Result:
     heading = f"{name}{_left_out(text, size, huge)}:"
     sources = [Source(name)] if guessed else []
     return Result.found(f"{heading}\n{text}{caveat}", foreign=foreign, sources=sources, files=[path])
+
+
+def _part_of_a_list(path: Path, request: str, context: Context) -> str:
+    if not any(FILE_WORDS.pattern(name).search(request) for name in ("naming_a_heading", "asking_what_is_left")):
+        return ""
+    from dma_tools_fs.lists.showing import part_asked_for
+    from dma_tools_fs.lists.stored import load
+
+    stored = load(path, context)
+    part = part_asked_for(stored, request) if stored and stored.is_declared else ""
+    return part if len(part) <= 2 * SIZE else ""
 
 
 def _one_end(lines: Iterator[str], part: str, count: int) -> tuple[str, bool]:

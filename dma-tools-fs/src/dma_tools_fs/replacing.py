@@ -1,10 +1,13 @@
 """Replace text as a person means it: a whole line, then whole words, and only then a part of a word."""
 
+import os
 import re
 
 import attrs
 
 from dma_core.text import clip
+
+_MOST_IN_COMMON = 30
 
 
 @attrs.frozen
@@ -39,6 +42,9 @@ def replacement_text(old: str, new: str) -> str:
     """Give the receipt of a replacement, up to the file's name."""
     if not new:
         return f'Removed "{clip(old, 40)}" from'
+    same = len(os.path.commonprefix([old, new]))
+    if same > _MOST_IN_COMMON:  # Cut at their ends, the two would read the same.
+        old, new = (f"…{text[same - _MOST_IN_COMMON // 2 :]}" for text in (old, new))
     return f'Replaced "{clip(old, 40)}" with "{clip(new, 40)}" in'
 
 

@@ -20,12 +20,22 @@ def is_table(path: Path) -> bool:
     return path.suffix.lower() in _SEPARATORS
 
 
+def separator_of(path: Path, headings: str) -> str:
+    return max(_SEPARATORS[path.suffix.lower()], key=headings.count)
+
+
+def spelled_row(cells: list[str], separator: str) -> str:
+    written = io.StringIO()
+    csv.writer(written, delimiter=separator, lineterminator="").writerow(cells)
+    return written.getvalue()
+
+
 def as_row(text: str, path: Path, table: str, today: date) -> str:
     """Give the row for a text. The text comes back if it is a row already, or if a value has no sure column."""
     lines = [line for line in table.removeprefix("\ufeff").splitlines() if line.strip()]
     if len(lines) < 2 or "\n" in text.strip():
         return text
-    separator = max(_SEPARATORS[path.suffix.lower()], key=lines[0].count)
+    separator = separator_of(path, lines[0])
     try:
         headings, *rows, given = csv.reader([*lines, text.strip()], delimiter=separator)
     except csv.Error:
@@ -35,11 +45,7 @@ def as_row(text: str, path: Path, table: str, today: date) -> str:
     if is_a_row or not rows or len(headings) == 1:
         return text
     cells = _cells(re.sub(r"(?<=\d),(?=\d{3}\b)", "", text) if separator == "," else text, headings, rows, today)
-    if not cells:
-        return text
-    written = io.StringIO()
-    csv.writer(written, delimiter=separator, lineterminator="").writerow(cells)
-    return written.getvalue()
+    return spelled_row(cells, separator) if cells else text
 
 
 def _cells(text: str, headings: list[str], rows: list[list[str]], today: date) -> list[str]:

@@ -13,6 +13,7 @@ from dma_core.files import Build
 from dma_core.text import ENGLISH, counted, size_text
 from dma_tools_fs.archives import Member, free_name, members_of
 from dma_tools_fs.arguments import Extract
+from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.listing import within_room
 from dma_tools_fs.placing import folder_named, with_its_place
 from dma_tools_fs.receipts import observed, preview, telling_what_stays
@@ -34,6 +35,7 @@ class _Unpacking:
 
 
 def extract(args: Extract, context: Context) -> Plan:
+    args = _with_its_target(args, context)
     selection = select(args.path, context, loose=True)
     archives = [path for path in selection.paths if ending_of(path)] if selection.is_group else selection.paths
     if not archives:
@@ -70,6 +72,15 @@ def archive_listing(path: Path, context: Context) -> Result:
     head = f"{context.show(path)} holds {counted(len(files), 'file')} ({size_text(sum(f.size for f in files))})"
     text = f"{head}:\n{within_room(lines, len(files))}" if files else f"{head}."
     return Result.shown(text, foreign=context.is_foreign(path))
+
+
+def _with_its_target(args: Extract, context: Context) -> Extract:
+    """Part "the maps zip into my hiking folder", if that is all in `path` and the folder exists."""
+    said = FILE_WORDS.pattern("archive_with_its_place").fullmatch(args.path.strip())
+    if not said or args.target or context.path(args.path).exists():
+        return args
+    place = folder_named(said["place"], context) or context.path(said["place"])
+    return Extract(said["archive"], context.show(place)) if place.is_dir() else args
 
 
 def _examined(path: Path, context: Context) -> _Unpacking:

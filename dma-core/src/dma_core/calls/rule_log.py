@@ -18,6 +18,8 @@ BUILT_IN_RULES = {
     "abilities-by-code": 'Answer "what can you do?" with a list of the installed tools.',
     "no-false-denial": "Hold back a denial of what an installed tool does, and have the model call that tool.",
     "order-is-no-fact": "Have the model call a tool that your order has words for, where it would remember the order.",
+    "no-job-is-dropped": "Have the model go on, where it stops before the event, reminder or note that you ordered.",
+    "miss-is-not-stored": "Stop where the model would write down the words with which a search came to nothing.",
     "no-endless-repeats": "End a reply that has begun to repeat itself.",
     "claim-needs-a-call": "Hold back a sentence of the model's that claims an action.",
     "values-need-evidence": "Hold back a number, path or name that the conversation lacks.",

@@ -56,17 +56,25 @@ def stance_of(request: str) -> Stance:
     """Say what a request wants as a whole. One in words that are not known here counts as an order."""
     if other_language_of(request):
         return stance_by_patterns(request)
-    text = _readable(request)
+    text = without_quotations(request)
     if is_taken_back(request):
         return Stance.REFUSAL
     if ENGLISH.pattern("advice_of_another").match(text) and not _commands(text):
         return Stance.REMARK
-    return weighed_stance(request, _weights())
+    return Stance.ORDER if _ends_in_an_order(request) else weighed_stance(request, _weights())
+
+
+def _ends_in_an_order(request: str) -> bool:
+    """Say whether plain remarks lead up to a last sentence that acts on them: "Bo would like that. Put it down"."""
+    *before, last = ENGLISH.pattern("request_sentence_end").split(without_quotations(request).strip())
+    acts = bool(before and ENGLISH.pattern("verb_of_acting").match(last)) and not last.endswith("?")
+    only_remarks = set(_stances_in_turn(_clauses(" ".join(before)))) <= {Stance.REMARK, Stance.ORDER, None}
+    return acts and only_remarks and len(_clauses(last)) == 1 and stance_by_patterns(request) is Stance.ORDER
 
 
 def is_taken_back(request: str) -> bool:
     """Say whether a request withdraws its own order. With no order before them, such words ask for an undo."""
-    text = _readable(request)
+    text = without_quotations(request)
     found = ENGLISH.pattern("taking_it_back").search(text)
     return bool(found and _commands(text[: found.start() + 1]) and not _commands(found["after"] or ""))
 
@@ -93,7 +101,7 @@ def weighed_stance(request: str, weights: Mapping[str, Sequence[int]]) -> Stance
 
 def features_of(request: str) -> set[str]:
     """Give what the classifier weighs: words, pairs of words, how each clause opens, and what the patterns found."""
-    text = _readable(request)
+    text = without_quotations(request)
     if ENGLISH.pattern("commanding").match(text):
         # Text to write may hold anything, and files to leave alone refuse nothing else.
         text = ENGLISH.pattern("exception").sub("", ENGLISH.pattern("start_of_dictation").split(text)[0])
@@ -146,14 +154,15 @@ def unserved_action(request: str) -> str:
 
 def _clauses(request: str, *, parts_at_and: bool = True) -> list[str]:
     """Split a request, leaving out quoted text and the words that only lead into a clause."""
-    text = _readable(request)
+    text = without_quotations(request)
     clauses = (
         clause for part in ENGLISH.pattern("clause_end").split(text) for clause in _joined_clauses(part, parts_at_and)
     )
     return list(filter(None, map(_without_lead, clauses)))
 
 
-def _readable(request: str) -> str:
+def without_quotations(request: str) -> str:
+    """Give the start of a request, with no words that only seem to order or refuse something."""
     text = ENGLISH.pattern("quotation").sub("it", request[:_LONGEST_READ])
     return ENGLISH.pattern("not_letting_forget").sub("remind me of", text)
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from dma_core.calls.spec import stems_of
+from dma_core.language.jobs import tools_ordered
 from dma_core.language.words import listed_stems
 from dma_core.plugins.tool import Tool
 from dma_core.text import ENGLISH, clip, stems, words
@@ -31,6 +32,9 @@ def denied_tool(sentence: str, tools: Collection[Tool], request: str) -> Tool | 
     action = [stem for stem in said if stem not in listed_stems("around_a_denial")]
     if not (denial and action):
         return None
+    ordered = tools_ordered(request)  # A model that is to write a message may say that it cannot send one.
+    if needed := [tool for tool in tools if tool.name in ordered and set(action[:1]).isdisjoint(stems(request))]:
+        return needed[0]
     asked = {*action, *stems(request)}
     is_of_files = said[1:] and set(action[1:]) <= set(stems(" ".join(ENGLISH.table("file_types"))))
     if is_of_files and (named := [tool for tool in tools if stems(tool.name) == action[:1]]):  # "I can't copy photos."
@@ -50,5 +54,5 @@ def _does(tool: Tool, verb: str) -> bool:
 
 
 def is_asked_for(tool: Tool, request: str) -> bool:
-    """Say whether a request has a word of a tool's name or description."""
-    return not stems_of(tool).isdisjoint(stems(request))
+    """Say whether a request has a word of a tool's name or description, or orders its job."""
+    return not stems_of(tool).isdisjoint(stems(request)) or tool.name in tools_ordered(request)

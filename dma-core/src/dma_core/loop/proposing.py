@@ -10,7 +10,10 @@ from dma_core.calls.call import Call, Effect
 from dma_core.calls.events import Event, Notice, Text
 from dma_core.calls.schemas import tool_line
 from dma_core.calls.usage import Confidence, Usage
+from dma_core.language.jobs import tools_ordered
+from dma_core.language.stances import refusals, stance_by_patterns
 from dma_core.language.statements import is_bare_order, wants_kept
+from dma_core.language.wants import Stance
 from dma_core.learning.examples import NOTE, Example
 from dma_core.learning.matching import with_named_file
 from dma_core.loop import offering
@@ -52,9 +55,12 @@ def propose(run: Run) -> Generator[Event, None, Proposal | Prose]:
     if run.waiting:
         return run.waiting.pop(0)
     gate, muted = _gate(run), bool(run.steps) and not run.material
-    if muted and manifest_of(run.model) and not run.expects_a_call:
+    has_ended = muted and manifest_of(run.model) and not run.expects_a_call
+    dropped = _tools_for_a_dropped_job(run) if has_ended else []
+    if has_ended and not dropped:
         return Prose("", gate, muted)  # A tuned model has said that this call was the last, and need not read on.
     prompt = yield from _prompt_for(run, run.shortlist, calls_only=muted)
+    prompt = attrs.evolve(prompt, tools=dropped, must_call=True) if dropped else prompt
     reply, confidence = yield from _listen(run, prompt, None if muted else gate)
     if overlooked := _overlooked_tools(run, reply, gate):
         reply, confidence = yield from _listen(run, attrs.evolve(prompt, tools=overlooked, must_call=True), None)
@@ -104,6 +110,17 @@ def _overlooked_tools(run: Run, reply: Reply, gate: Gate) -> list[Tool]:
         return []
     acting = [tool for tool in run.shortlist if not tool.effect.only_looks and is_asked_for(tool, text)]
     return acting if acting and called not in run.shortlist and run.rules.fires("order-is-no-fact") else []
+
+
+def _tools_for_a_dropped_job(run: Run) -> list[Tool]:
+    """Give the tool for a job that the request orders outright, and that no call has done though all went well."""
+    if any(step.result.cause for step in run.steps) or run.request.mentions("condition_anywhere"):
+        return []
+    called = [call.tool for step in run.steps for call in (step.call, step.proposed) if call]
+    names = [name for name in tools_ordered(run.request.text, called) if name in run.session.tools]
+    if not names or stance_by_patterns(run.request.text) is not Stance.ORDER or refusals(run.request.text):
+        return []
+    return [run.session.tools[names[0]]] if run.rules.fires("no-job-is-dropped") else []
 
 
 def read_ahead(model: Model, session: Session) -> None:

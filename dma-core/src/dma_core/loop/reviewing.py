@@ -18,6 +18,9 @@ from dma_core.plugins.tool import Rule
 from dma_core.session.executing import Bound, failure, vouched_for
 from dma_core.session.session import Unavailable
 
+_LONGEST_NAME = 3
+"""In words. A failure may start with the name of what it missed."""
+
 
 @attrs.frozen
 class HandBack:
@@ -62,6 +65,8 @@ def review(run: Run, proposal: Proposal) -> HandBack | Stop | Reviewed:
     reviewed = _apply_rules(run, bound, context, proposal.picked)
     context.drop_caveats()
     if _repeats([bound.call, reviewed.call], run.steps) or _remakes_what_was_undone(reviewed.call, run):
+        return Stop()
+    if _stores_a_miss(reviewed.call, run) and run.rules.fires("miss-is-not-stored"):
         return Stop()
     if proposal.model and len(run.steps) >= session.settings.max_steps:
         return Stop(f"Stopped at the limit of {len(run.steps)} steps. /resume goes on, and /steps N raises it.")
@@ -172,3 +177,16 @@ def _remakes_what_was_undone(call: Call, run: Run) -> bool:
     if len(turns) < 2 or not any(step.call.tool == "undo" and step.result.ok for step in run.steps):
         return False
     return [message.call for message in turns[-2].messages if message.call] == [call]
+
+
+def _stores_a_miss(call: Call, run: Run) -> bool:
+    """Say whether a call would change something with the text of the last result, which only tells of a failure."""
+    last = run.steps[-1].result if run.steps else None
+    if not last or (last.ok and not last.cause) or run.session.tools[call.tool].effect.only_looks:
+        return False
+    texts = [value.strip(" .") for value in call.args.values() if isinstance(value, str)]
+    return any(
+        len(text.split()) > _LONGEST_NAME and last.text.startswith(text)
+        for text in texts
+        if not run.request.was_typed(text)
+    )

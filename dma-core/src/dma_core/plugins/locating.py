@@ -24,6 +24,7 @@ _LEAST_SCORE = 0.5
 _CLEAR_LEAD = 0.1
 _MOST_TIED = 9
 _MOST_SIMILAR = 4
+_LONGEST_SHORT_WORD = 3
 _ENDING = re.compile(r"\.(?=\d*[^\W\d])\w{1,10}")
 """Neither "the letter from Dr. Rao" nor "the bill for 12.50" has one."""
 
@@ -62,7 +63,7 @@ class Locator:
         found = _only(self.namesakes(text))
         if not (found or _has_ending(path)):  # A whole file name is no description: a similar file may be another one.
             found = self._only_candidate(text) or _only(self.named_in("", text, True))
-        found = found or self._in_the_folder_said(text) or self._ending_a_phrase(text)
+        found = found or self._in_the_folder_said(text) or self._ending_a_phrase(text) or self._as_said_in_full(text)
         if not found:
             raise self.not_found(text)
         return found
@@ -126,6 +127,7 @@ class Locator:
     def _only_candidate(self, text: str) -> Path | None:
         """Give the clear winner, or else the one similar name, unless the plugins think more of other files."""
         named = _only(self._by_name(text))
+        named = None if named and _only_starts_a_word(text, named) else named
         if named and named.is_dir() and not self._workspace.memory.references.resolve(text):
             return named  # What the plugins would offer is most likely in it.
         offered = self._best_offered(text)
@@ -194,6 +196,13 @@ class Locator:
             return _only(self.namesakes(name))
         return None
 
+    def _as_said_in_full(self, text: str) -> Path | None:
+        """Go by the words that follow in the request too, where a model cut "the notes for my talk" short."""
+        further = ENGLISH.pattern("more_of_a_description").match(self._said.partition(text.casefold())[2])
+        if not further or _has_ending(Path(text)):
+            return None
+        return self._only_candidate(text + further[0]) or _only(self.named_in("", text + further[0], True))
+
     def _visible(self, paths: Iterable[Path]) -> list[Path]:
         return [p for p in paths if self._workspace.may_read(p) and not p.is_relative_to(self._settings.brain)]
 
@@ -204,6 +213,13 @@ class Locator:
 def _only(paths: Iterable[Path]) -> Path | None:
     found = list(paths)
     return found[0] if len(found) == 1 else None
+
+
+def _only_starts_a_word(text: str, path: Path) -> bool:
+    """Say whether a short word is merely the start of one in a name, as "log" is of "logo"."""
+    word, name = " ".join(stems(text)), path.name.casefold()
+    is_short = word.isalpha() and len(word) <= _LONGEST_SHORT_WORD and word in name
+    return is_short and word not in stems(name) and not re.search(rf"{word}(?:e?s)?(?![a-z])", name)
 
 
 def _has_ending(path: Path) -> bool:

@@ -12,7 +12,8 @@ from weakref import WeakKeyDictionary
 
 from dma_core import Ambiguous, Context, DmaError, FileMatch
 from dma_core.files import walk
-from dma_tools_fs.lists.matching import holds
+from dma_tools_fs.language import FILE_WORDS
+from dma_tools_fs.lists.matching import headings_meant, holds
 from dma_tools_fs.lists.names import (
     ENDINGS,
     distance,
@@ -65,6 +66,10 @@ def lists_for(description: str, context: Context, *, holding: str = "", adding: 
     if not found and (english := list_in_english(description)):
         wanted = terms(english)
         found = _searched(tuple(wanted), context, in_english=True)
+    if not found and (part := FILE_WORDS.pattern("part_of_a_list").fullmatch(description.strip())):
+        found = [
+            stored for stored in lists_for(part["list"], context) if headings_meant(stored.outline, part["heading"])
+        ]
     if holding and len(found) > 1:
         found = [stored for stored in found if holds(stored.outline, holding)] or found
     if not wanted:

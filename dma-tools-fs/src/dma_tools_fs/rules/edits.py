@@ -53,17 +53,47 @@ def text_as_typed(call: Call, request: Request, _context: Context) -> Amend | No
     return Amend(call.with_args(**{name: "\n".join(lines)}))
 
 
-def figure_as_found(call: Call, request: Request, _context: Context) -> Amend | None:
-    """Write a figure as a result of this request gave it, where the model got one digit wrong."""
-    if not request.is_under_way:
+def figure_as_found(call: Call, request: Request, context: Context) -> Amend | None:
+    """Write a figure as the step before gave it, where the model got one digit wrong."""
+    last = context.last_result() if request.is_under_way else None
+    if not last:
         return None
-    found = set(re.findall(_FIGURE, request.results))
+    found = set(re.findall(_FIGURE, last.text))
 
     def as_found(figure: re.Match[str]) -> str:
         near = [own for own in found if len(own) == len(figure[0]) and sum(map(operator.ne, own, figure[0])) == 1]
         return near[0] if len(near) == 1 and not request.was_said(figure[0]) else figure[0]
 
     return Amend(call.with_args(content=re.sub(_FIGURE, as_found, call.args["content"])))
+
+
+def lines_as_found(call: Call, request: Request, context: Context) -> Amend | None:
+    """Write the lines that a result lists, where the model copied only the line above them."""
+    last = context.last_result() if request.is_under_way else None
+    heading, _, lines = last.text.partition(":\n") if last else ("", "", "")
+    is_copied = lines and "\n" not in heading and call.args["content"].strip(" :.\n") == heading
+    return Amend(call.with_args(content=lines)) if is_copied else None
+
+
+def cell_as_said(call: Call, request: Request, context: Context) -> Amend | None:
+    """In a CSV file, change the cell that you speak of, where the model would tick the row or replace its name."""
+    from dma_tools_fs.table_rows import is_table
+
+    path = _file_to_edit(call, context)
+    if not path or not is_table(path) or call.args.get("action") not in (None, "tick", "untick"):
+        return None
+    from dma_tools_fs.plain_files import text_to_edit
+    from dma_tools_fs.table_cells import changed_row
+
+    old, new = call.args["old"], call.args["new"]
+    renames = re.search(rf"(?i){re.escape(old)}\W* (?:to|with|by|for) \W*{re.escape(new)}", request.text)
+    if (renames and re.search(r"[^\W\d]", new)) or not (new or call.args.get("action")):
+        return None
+    change = changed_row(path, text_to_edit(path, context), old, request.text, call.args.get("action"))
+    if not change:
+        return None
+    name = context.show(path)
+    return Amend(Call("edit_file", {"path": name, "old": change[0], "new": change[1]}), guessed=name)
 
 
 def _as_typed(line: str, request: Request) -> str:
@@ -135,9 +165,14 @@ def _setting_changed(call: Call, request: Request, context: Context) -> Amend | 
 
 
 def _text(call: Call, context: Context) -> str:
-    from dma_tools_fs.editing import described_file
-    from dma_tools_fs.lists.locating import file_meant
     from dma_tools_fs.plain_files import text_to_edit
 
-    path = file_meant(call.args["path"], context) or described_file(call.args["path"], context)
+    path = _file_to_edit(call, context)
     return text_to_edit(path, context) if path else ""
+
+
+def _file_to_edit(call: Call, context: Context) -> Path | None:
+    from dma_tools_fs.editing import described_file
+    from dma_tools_fs.lists.locating import file_meant
+
+    return file_meant(call.args["path"], context) or described_file(call.args["path"], context)

@@ -60,7 +60,7 @@ def exception_is_kept(call: Call, request: Request, context: Context) -> Amend |
     said = FILE_WORDS.pattern("next_file_order").split(found["spared"])[0]
     if request.earlier and FILE_WORDS.pattern("not_this_but_that").match(text):
         said = said.partition(",")[0]
-    if not before.strip() and _is_told_where(said, call, request):
+    if before.strip()[-1:] in ("", ".", "?", "!") and _is_told_where(said, call, request):
         return None
     spared = ", ".join(path.name for path in listed_at(said, request) or ()) or said
     after = text[found.start("spared") + len(said) :]
@@ -109,12 +109,14 @@ def _is_told_where(kept: str, call: Call, request: Request) -> bool:
 
 
 def limits_are_kept(call: Call, request: Request, context: Context) -> Amend | None:
-    """Choose a group by the time or size that you gave ("from March", "over 1 GB"), where the model did not."""
+    """Choose a group by the time, size or "both" that you gave ("from March", "over 1 GB"), where the model did not."""
     from dma_tools_fs.selecting import select
     from dma_tools_fs.wording import parted
 
     key, text = subject_of(call), _job_of(call, request)
     wording = parted(call.args[key], context)
+    if not _selected(call.args[key], context) and request.was_typed(both := f"both {call.args[key]}"):
+        return Amend(call.with_args(**{key: both}))
     elsewhere = f"{Path(call.args.get('target', '')).name} {wording.path}"
     times = request.language.pattern("file_time").finditer(text)
     time = next((time[0] for time in times if not (time["when"] and time["when"] in elsewhere)), "")

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from dma_core import Amend, Call, Confirm, Context, Request
 from dma_core.text import ENGLISH, words
 from dma_tools_fs.kinds import is_plural, of_kind
+from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.rules.names import subject_of
 from dma_tools_fs.spelling import file_names_in, is_file_name, is_glob, last_name
 
@@ -31,6 +32,24 @@ def folder_is_found(call: Call, request: Request, context: Context) -> Amend | N
 
     folder = folder_named(first, context)
     return Amend(call.with_args(**{key: f"{context.show(folder)}/{rest}"})) if folder else None
+
+
+def new_folder_as_said(call: Call, request: Request, context: Context) -> Amend | None:
+    """For "make a Tax folder in the work folder and move the bill into it", keep both the name and the place."""
+    said = FILE_WORDS.pattern("new_folder_in_a_place").search(request.text)
+    if not said:
+        return None
+    from dma_tools_fs.placing import folder_named
+
+    place = folder_named(said["place"], context) or context.path(said["place"])
+    name, key = (said["called"] or said["name"]).strip("\"'"), new_place_of(call)
+    folder, own = place / name, last_name(call.args[key]).casefold()
+    if not place.is_dir() or own not in (name.casefold(), place.name.casefold()):
+        return None
+    is_filled = folder.is_dir() and FILE_WORDS.pattern("into_the_new_folder").search(request.text, said.end())
+    if context.path(call.args[key]) == folder or not (call.tool == "make_folder" or is_filled):
+        return None
+    return Amend(call.with_args(**{key: context.show(folder)}))
 
 
 def name_as_typed(call: Call, request: Request, context: Context) -> Amend | None:

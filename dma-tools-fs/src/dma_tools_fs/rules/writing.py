@@ -3,7 +3,7 @@
 from dma_core import Amend, Call, Context, Request
 from dma_core.text import stems
 from dma_tools_fs.language import FILE_WORDS
-from dma_tools_fs.spelling import file_names_in
+from dma_tools_fs.spelling import PREVIOUS, file_names_in
 
 _LONGEST_WITHOUT_A_TEXT = 30
 """Words. A longer request may hold the very text that it speaks of."""
@@ -38,15 +38,28 @@ def _holds_its_text(source: str, request: Request) -> bool:
 
 
 def draft_goes_on(call: Call, request: Request, context: Context) -> Amend | None:
-    """Add to the text that was just written for you, where the model would make a file of its own for the addition."""
-    if request.is_under_way or not request.earlier or context.path(call.args["path"]).exists():
+    """Write the last text again with your addition, where the model would write or save the addition alone."""
+    if request.is_under_way or not request.earlier or not FILE_WORDS.pattern("adding_to_a_text").match(request.text):
         return None
     last, before = context.last_result(), FILE_WORDS.pattern("before_a_task").sub("", request.earlier[-1])
-    is_a_draft = last and FILE_WORDS.pattern("verb_of_writing").match(before) and "~/" not in last.text
-    is_unnamed = set(stems(call.args["path"])).isdisjoint(stems(request.text))
-    if not (is_a_draft and is_unnamed and FILE_WORDS.pattern("adding_to_a_text").match(request.text)):
+    if not (last and FILE_WORDS.pattern("verb_of_writing").match(before) and "~/" not in last.text):
         return None
-    return Amend(Call("compose", {"kind": "draft", "task": f"{request.earlier[-1].rstrip('.')}, and {request.text}"}))
+    if call.tool == "compose":
+        is_alone = call.args["kind"] == "draft" and call.args.get("source", "") in ("", PREVIOUS)
+    else:
+        path = call.args["path"]
+        is_alone = not context.path(path).exists() and set(stems(path)).isdisjoint(stems(request.text))
+    addition = FILE_WORDS.pattern("adding_words").sub("say ", request.text)
+    task = f"{request.earlier[-1].rstrip('.')}, and {addition}"
+    return Amend(Call("compose", {"kind": "draft", "task": task})) if is_alone else None
+
+
+def result_is_the_source(call: Call, request: Request, context: Context) -> Amend | None:
+    """Give the writer the last result, where the model named a value of it as if that were a file."""
+    source, last = call.args.get("source", "").strip(), context.last_result()
+    if not (request.is_under_way and source and last) or source not in last.text or request.was_typed(source):
+        return None
+    return None if context.path(source).exists() or file_names_in(source) else Amend(call.with_args(source=PREVIOUS))
 
 
 def source_is_found(call: Call, request: Request, context: Context) -> Amend | None:

@@ -1,0 +1,39 @@
+"""A change to one cell of a CSV file."""
+
+import pytest
+
+from dma_core import Call
+
+ORDERS = "Client,Status,Boxes,Paid\nIvo,packed,3,Y\nMae Lin,waiting,10,N\nLu,packed,4.5,N\n"
+
+
+def edited(home, request, **args):
+    path = home.write("orders.csv", ORDERS)
+    done = home.agent(Call("edit_file", {"path": "orders.csv", "new": ""} | args), "").ask(request, approve=True)
+    return [line for line in path.read_text().splitlines() if line not in ORDERS.splitlines()], done
+
+
+@pytest.mark.parametrize(
+    ("request_", "args", "row"),
+    [
+        ("mark Mae as paid in orders.csv", {"old": "Mae", "action": "tick"}, "Mae Lin,waiting,10,Y"),
+        ("mark Ivo as unpaid in orders.csv", {"old": "Ivo", "new": "unpaid"}, "Ivo,packed,3,N"),
+        ("mark Mae as packed in orders.csv", {"old": "Mae", "action": "tick"}, "Mae Lin,packed,10,N"),
+        ("take 2 boxes off Lu in orders.csv", {"old": "Lu", "new": "2 boxes"}, "Lu,packed,2.5,N"),
+        ("add 5 more for Ivo in orders.csv", {"old": "Ivo", "new": "5 more"}, "Ivo,packed,8,Y"),
+        ("set Ivo's boxes to 7 in orders.csv", {"old": "Ivo", "new": "7"}, "Ivo,packed,7,Y"),
+        ("change Lu to Lu 2 in orders.csv", {"old": "Lu", "new": "Lu 2"}, "Lu 2,packed,4.5,N"),
+    ],
+)
+def test_the_cell_that_was_spoken_of_changes(home, request_, args, row):
+    assert edited(home, request_, **args)[0] == [row]
+
+
+def test_a_name_that_several_rows_have_changes_none(home):
+    assert edited(home, "mark packed as paid in orders.csv", old="packed", action="tick")[0] == []
+
+
+def test_the_receipt_shows_the_end_of_a_long_row(home):
+    home.write("a.csv", "Name,Paid\nThe Society for the Care of Old Windmills,no\n")
+    call = Call("edit_file", {"path": "a.csv", "old": "Windmills", "new": "", "action": "tick"})
+    assert 'Windmills,yes"' in home.agent(call).ask("mark the Windmills as paid in a.csv", approve=True).answer
