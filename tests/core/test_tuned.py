@@ -132,6 +132,7 @@ def test_a_tuned_model_reads_only_the_last_few_turns_and_has_read_them_ahead(hom
         ("what is 6 times 7? and put it on my clipboard", ["calculate", "clipboard"]),
         ("what is 6 times 7? if it is over 50, put it on my clipboard", ["calculate"]),
         ("what is 6 times 7? don't put it on my clipboard", ["calculate"]),
+        ("work this out: 6 times 7, and put it on my clipboard", ["calculate"]),
         ("what is 6 times 7?", ["calculate"]),
     ],
 )

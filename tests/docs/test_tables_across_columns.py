@@ -58,3 +58,21 @@ def test_a_remark_before_the_question_picks_no_rows(home):
     home.write("seeds.csv", STOCK)
     call = Call("query_table", {"path": "seeds.csv", "op": "lookup", "where": "low seeds"})
     assert "Kale" in home.agent(call).ask("Off to the nursery. Anything in seeds.csv below the minimum?").answer
+
+
+@pytest.mark.parametrize("table", [BY_AMOUNT, BY_FLAG, BY_DATE, BY_STATUS])
+@pytest.mark.parametrize("where", ["excluding the unpaid ones", "doesn't owe"])
+def test_a_denied_debt_picks_the_rows_that_are_paid(home, table, where):
+    assert query(home, table, "count", where).startswith("1 row")
+
+
+def test_a_denied_comparison_picks_the_other_rows(home):
+    assert query(home, STOCK, "count", "not below the minimum").startswith("2 rows")
+
+
+def test_nothing_is_owed_for_a_cancelled_row(home):
+    assert query(home, f"{BY_STATUS}Bo,40,cancelled\n", "sum", "owed").startswith("75:")
+
+
+def test_columns_in_different_units_are_not_compared(home):
+    assert "different units" in query(home, "Sack,Load,Limit\nA,2 kg,900 g\n", "count", "load over limit")

@@ -37,3 +37,33 @@ def test_the_receipt_shows_the_end_of_a_long_row(home):
     home.write("a.csv", "Name,Paid\nThe Society for the Care of Old Windmills,no\n")
     call = Call("edit_file", {"path": "a.csv", "old": "Windmills", "new": "", "action": "tick"})
     assert 'Windmills,yes"' in home.agent(call).ask("mark the Windmills as paid in a.csv", approve=True).answer
+
+
+@pytest.mark.parametrize(
+    ("request_", "args", "rows"),
+    [
+        ("tick off Mae in the 2024 orders", {"old": "Mae", "action": "tick"}, ["Mae Lin,waiting,10,Y"]),
+        ("mark Mae as cancelled", {"old": "Mae", "action": "tick"}, []),
+        ("set Ivo to 7 and mark Mae as paid", {"old": "Mae", "new": "paid"}, ["Mae Lin,waiting,10,Y"]),
+        ("mark Mae as paid and Ivo as unpaid", {"old": "Mae", "new": "paid"}, ["Mae Lin,waiting,10,Y"]),
+        ("Ivo is no longer paid, change that", {"old": "Ivo", "action": "tick"}, ["Ivo,packed,3,N"]),
+        ("set paid to N for Ivo", {"old": "Ivo", "new": "N"}, ["Ivo,packed,3,N"]),
+        ("change waiting in orders.csv to paid", {"old": "waiting", "new": "paid"}, ["Mae Lin,paid,10,N"]),
+    ],
+)
+def test_other_figures_and_other_rows_in_a_request_change_nothing(home, request_, args, rows):
+    assert edited(home, request_, **args)[0] == rows
+
+
+@pytest.mark.parametrize(("request_", "new"), [("take 20 off Ivo", "20"), ("add 10% to Ivo", "10%")])
+def test_a_figure_that_cannot_be_worked_out_is_not_written(home, request_, new):
+    rows, done = edited(home, request_, old="Ivo", new=new)
+    assert rows == []
+    assert done.answer.startswith("I cannot work that out")
+
+
+def test_a_price_keeps_its_currency_also_in_an_empty_cell(home):
+    path = home.write("a.csv", "Item,Qty,Price\nWool,3,£2.00\nLinen,10,\n")
+    call = Call("edit_file", {"path": "a.csv", "old": "Linen", "new": "5.25"})
+    home.agent(call).ask("set the price of Linen to 5.25", approve=True)
+    assert path.read_text().endswith("Linen,10,£5.25\n")

@@ -6,18 +6,20 @@ from decimal import Decimal
 from pathlib import Path
 
 from dma_core.text import ENGLISH, stems, words
+from dma_tools_fs.arguments import EditFile
 from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.table_rows import separator_of, spelled_row
 
-_NUMBER = re.compile(r"(?<![\w.,:/-])\d+(?:\.\d+)?(?![\d:/-]|[.,]\d)")
+_NUMBER = re.compile(r"(?<![\w.,:/-])\d+(?:\.\d+)?(?![\d:/%x-]|[.,]\d)")
+_CURRENCIES = "$£€"
 
 _Columns = dict[int, list[str]]
 """The filled cells of each column that may change, by its place."""
 
 
-def changed_row(path: Path, table: str, name: str, said: str, action: str | None) -> tuple[str, str] | None:
-    """Give the one line that has a name, and that line as it is to be. Where anything is open, give None."""
-    lines = [line for line in table.removeprefix("\ufeff").splitlines() if line.strip()]
+def changed_row(path: Path, table: str, edit: EditFile, request: str) -> tuple[str, str] | None:
+    """Give the one line that has `edit.old` as a name, and that line as it is to be. If anything is open, give None."""
+    lines, name = [line for line in table.removeprefix("\ufeff").splitlines() if line.strip()], edit.old
     if len(lines) < 2 or not re.search(r"[^\W\d]", name):
         return None
     separator = separator_of(path, lines[0])
@@ -25,56 +27,55 @@ def changed_row(path: Path, table: str, name: str, said: str, action: str | None
         headings, *rows = csv.reader(lines, delimiter=separator)
     except csv.Error:
         return None
-    named = [at for at, row in enumerate(rows) if any(_has(cell, name) for cell in row)]
+    named = [row for row in rows if any(_has(cell, name) for cell in row)]
     if len(named) != 1 or len(rows) != len(lines) - 1 or any(len(row) != len(headings) for row in rows):
         return None
-    row, said = rows[named[0]], re.sub(re.escape(name), " ", said, flags=re.IGNORECASE)
-    free = [at for at, cell in enumerate(row) if not _has(cell, name)]
-    columns = {at: [other[at].strip() for other in rows if other[at].strip()] for at in free}
-    change = _new_figure(row, headings, columns, said) or _new_status(row, columns, said)
-    change = change or _new_flag(headings, columns, said, action)
+    row = named[0]
+    of_names = next(at for at, cell in enumerate(row) if _has(cell, name))
+    said = _said_of(name, request, [other[of_names] for other in rows if other is not row])
+    columns = _columns_meant(headings, rows, of_names, said)
+    change = None if edit.action else _new_figure(row, columns, said)
+    change = change or _new_status(row, columns, said) or _new_flag(headings, columns, said, edit)
     if not change:
         return None
     place, cell = change
-    return lines[named[0] + 1], spelled_row([*row[:place], cell, *row[place + 1 :]], separator)
+    return lines[rows.index(row) + 1], spelled_row([*row[:place], cell, *row[place + 1 :]], separator)
 
 
 def _has(text: str, part: str) -> bool:
-    return f" {' '.join(words(part))} " in f" {' '.join(words(text))} "
+    return bool(words(part)) and f" {' '.join(words(part))} " in f" {' '.join(words(text))} "
 
 
-def _named(places: list[int], headings: list[str], said: str) -> list[int]:
-    """Keep the columns whose headings were said in full."""
-    return [at for at in places if stems(headings[at]) and set(stems(headings[at])) <= set(stems(said))]
+def _said_of(name: str, request: str, other_names: list[str]) -> str:
+    """Leave out the name itself, and the clauses that are about other rows."""
+    others = {stem for other in other_names for stem in stems(other)} - set(stems(name))
+    clauses = FILE_WORDS.pattern("clause_end").split(request)
+    own = [clause for clause in clauses if _has(clause, name) or others.isdisjoint(stems(clause))]
+    return re.sub(rf"(?i)\b{re.escape(name)}\b", " ", " , ".join(own))
 
 
-def _new_figure(row: list[str], headings: list[str], columns: _Columns, said: str) -> tuple[int, str] | None:
-    places = [
-        at for at, cells in columns.items() if _NUMBER.fullmatch(row[at].strip()) and all(map(_NUMBER.fullmatch, cells))
-    ]
-    places, figures = _named(places, headings, said) or places, _NUMBER.findall(said)
+def _columns_meant(headings: list[str], rows: list[list[str]], of_names: int, said: str) -> _Columns:
+    """Keep to the columns whose headings were said in full, if there are such."""
+    free = [at for at in range(len(headings)) if at != of_names]
+    spoken = set(stems(f"{said} {FILE_WORDS.pattern('denying_a_flag').sub('', said)}"))
+    named = [at for at in free if stems(headings[at]) and set(stems(headings[at])) <= spoken]
+    return {at: [row[at].strip() for row in rows if row[at].strip()] for at in named or free}
+
+
+def _new_figure(row: list[str], columns: _Columns, said: str) -> tuple[int, str] | None:
+    bare = {at: [cell.lstrip(_CURRENCIES) for cell in cells] for at, cells in columns.items() if cells}
+    places, figures = [at for at in bare if all(map(_NUMBER.fullmatch, bare[at]))], _NUMBER.findall(said)
     if len(places) != 1 or len(figures) != 1:
         return None
-    old, figure = Decimal(row[places[0]]), Decimal(figures[0])
-    before, _, after = said.partition(figures[0])
-    if FILE_WORDS.pattern("before_a_new_figure").search(before) or FILE_WORDS.pattern("after_a_new_figure").match(
-        after
-    ):
-        return places[0], str(figure)
-    less, more = (bool(FILE_WORDS.pattern(name).search(said)) for name in ("lowering_a_figure", "raising_a_figure"))
-    return (places[0], str(old - figure if less else old + figure)) if less != more else None
-
-
-def _new_flag(headings: list[str], columns: _Columns, said: str, action: str | None) -> tuple[int, str] | None:
-    values = ENGLISH.table("flag_values")
-    flags = [at for at, cells in columns.items() if cells and all(cell.casefold() in values for cell in cells)]
-    denied = FILE_WORDS.pattern("denying_a_flag")
-    places = _named(flags, headings, denied.sub("", said)) or (flags if action else [])
-    if len(places) != 1:
-        return None
-    wanted = action != "untick" and not _named(places, headings, " ".join(denied.split(said)[1:]))
-    as_others = [cell for cell in columns[places[0]] if values[cell.casefold()] == wanted]
-    return places[0], next(iter(as_others), "yes" if wanted else "no")
+    [place], [figure] = places, figures
+    currency, old = columns[place][0].removesuffix(bare[place][0]), row[place].strip().lstrip(_CURRENCIES)
+    said = re.sub(rf"[{_CURRENCIES}]?{_NUMBER.pattern}", "#", said)
+    if FILE_WORDS.pattern("lowering_a_figure").search(said):
+        left = Decimal(old or 0) - Decimal(figure)
+        return (place, f"{currency}{left}") if left >= 0 else None
+    if FILE_WORDS.pattern("raising_a_figure").search(said):
+        return place, f"{currency}{Decimal(old or 0) + Decimal(figure)}"
+    return (place, f"{currency}{figure}") if FILE_WORDS.pattern("setting_a_figure").search(said) else None
 
 
 def _new_status(row: list[str], columns: _Columns, said: str) -> tuple[int, str] | None:
@@ -87,3 +88,19 @@ def _new_status(row: list[str], columns: _Columns, said: str) -> tuple[int, str]
         if cell != row[at] and stems(cell) and any(words(text)[: len(words(cell))] == words(cell) for text in wanted)
     }
     return found.pop() if len(found) == 1 else None
+
+
+def _new_flag(headings: list[str], columns: _Columns, said: str, edit: EditFile) -> tuple[int, str] | None:
+    """Give a yes or a no as the column writes it. One that was not named must be the only thing to tick."""
+    values = ENGLISH.table("flag_values")
+    places = [at for at, cells in columns.items() if cells and all(cell.casefold() in values for cell in cells)]
+    if len(places) != 1:
+        return None
+    heading = re.escape(headings[places[0]].strip(" ?"))
+    is_named = re.search(rf"(?i){heading}\b", said)
+    if not is_named and (not edit.action or FILE_WORDS.pattern("marking_as").search(said)):
+        return None
+    is_denied = re.search(rf"(?i){FILE_WORDS.pattern('denying_a_flag').pattern}{heading}\b", said)
+    wanted = values.get(edit.new.casefold(), edit.action != "untick" and not is_denied)
+    as_others = [cell for cell in columns[places[0]] if values[cell.casefold()] == wanted]
+    return places[0], next(iter(as_others), "yes" if wanted else "no")

@@ -61,15 +61,7 @@ def stance_of(request: str) -> Stance:
         return Stance.REFUSAL
     if ENGLISH.pattern("advice_of_another").match(text) and not _commands(text):
         return Stance.REMARK
-    return Stance.ORDER if _ends_in_an_order(request) else weighed_stance(request, _weights())
-
-
-def _ends_in_an_order(request: str) -> bool:
-    """Say whether plain remarks lead up to a last sentence that acts on them: "Bo would like that. Put it down"."""
-    *before, last = ENGLISH.pattern("request_sentence_end").split(without_quotations(request).strip())
-    acts = bool(before and ENGLISH.pattern("verb_of_acting").match(last)) and not last.endswith("?")
-    only_remarks = set(_stances_in_turn(_clauses(" ".join(before)))) <= {Stance.REMARK, Stance.ORDER, None}
-    return acts and only_remarks and len(_clauses(last)) == 1 and stance_by_patterns(request) is Stance.ORDER
+    return weighed_stance(request, _weights())
 
 
 def is_taken_back(request: str) -> bool:

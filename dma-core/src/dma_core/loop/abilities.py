@@ -32,9 +32,8 @@ def denied_tool(sentence: str, tools: Collection[Tool], request: str) -> Tool | 
     action = [stem for stem in said if stem not in listed_stems("around_a_denial")]
     if not (denial and action):
         return None
-    ordered = tools_ordered(request)  # A model that is to write a message may say that it cannot send one.
-    if needed := [tool for tool in tools if tool.name in ordered and set(action[:1]).isdisjoint(stems(request))]:
-        return needed[0]
+    if needed := _tool_that_was_ordered(denial["action"], tools, request):
+        return needed
     asked = {*action, *stems(request)}
     is_of_files = said[1:] and set(action[1:]) <= set(stems(" ".join(ENGLISH.table("file_types"))))
     if is_of_files and (named := [tool for tool in tools if stems(tool.name) == action[:1]]):  # "I can't copy photos."
@@ -46,6 +45,19 @@ def denied_tool(sentence: str, tools: Collection[Tool], request: str) -> Tool | 
     if action[0] == said[0] and not ENGLISH.pattern("verb_of_looking").match(denial["action"]):
         fitting = [tool for tool in fitting if _does(tool, words(denial["action"])[0])]
     return max(fitting, key=lambda tool: len(asked & stems_of(tool)), default=None)
+
+
+def _tool_that_was_ordered(action: str, tools: Collection[Tool], request: str) -> Tool | None:
+    """Give the tool for a request's only job, if the denial is of another: "I can't send it", for "write a text"."""
+    is_beside_the_point = set(stems(action)[:1]).isdisjoint(stems(request))
+    if (
+        not is_beside_the_point
+        or ENGLISH.pattern("unwilling").match(action)
+        or ENGLISH.pattern("further_job").search(request)
+    ):
+        return None
+    ordered = tools_ordered(request)
+    return next((tool for tool in tools if tool.name in ordered), None)
 
 
 def _does(tool: Tool, verb: str) -> bool:

@@ -11,9 +11,7 @@ from dma_core.calls.events import Event, Notice, Text
 from dma_core.calls.schemas import tool_line
 from dma_core.calls.usage import Confidence, Usage
 from dma_core.language.jobs import tools_ordered
-from dma_core.language.stances import refusals, stance_by_patterns
 from dma_core.language.statements import is_bare_order, wants_kept
-from dma_core.language.wants import Stance
 from dma_core.learning.examples import NOTE, Example
 from dma_core.learning.matching import with_named_file
 from dma_core.loop import offering
@@ -118,9 +116,7 @@ def _tools_for_a_dropped_job(run: Run) -> list[Tool]:
         return []
     called = [call.tool for step in run.steps for call in (step.call, step.proposed) if call]
     names = [name for name in tools_ordered(run.request.text, called) if name in run.session.tools]
-    if not names or stance_by_patterns(run.request.text) is not Stance.ORDER or refusals(run.request.text):
-        return []
-    return [run.session.tools[names[0]]] if run.rules.fires("no-job-is-dropped") else []
+    return [run.session.tools[names[0]]] if names and run.rules.fires("no-job-is-dropped") else []
 
 
 def read_ahead(model: Model, session: Session) -> None:

@@ -201,7 +201,9 @@ class Locator:
         further = ENGLISH.pattern("more_of_a_description").match(self._said.partition(text.casefold())[2])
         if not further or _has_ending(Path(text)):
             return None
-        return self._only_candidate(text + further[0]) or _only(self.named_in("", text + further[0], True))
+        found = self._only_candidate(text + further[0]) or _only(self.named_in("", text + further[0], True))
+        own = set(words(text)) - set(ENGLISH.words("articles"))
+        return found if found and own.intersection(words(found.stem)) else None
 
     def _visible(self, paths: Iterable[Path]) -> list[Path]:
         return [p for p in paths if self._workspace.may_read(p) and not p.is_relative_to(self._settings.brain)]

@@ -12,7 +12,7 @@ from dma_core import DmaError
 from dma_core.text import ENGLISH, stems
 from dma_tools_docs.tables.amounts import is_duration, read_amount
 from dma_tools_docs.tables.columns import Column, heading_fit, heading_stems, is_year, named_columns
-from dma_tools_docs.tables.debts import due_column, has_a_paid_status, paid_column
+from dma_tools_docs.tables.debts import due_column, paid_column, settled_statuses
 from dma_tools_docs.tables.periods import Mention, mention_of
 from dma_tools_docs.tables.phrases import Word, words_of
 from dma_tools_docs.tables.surroundings import (
@@ -33,6 +33,7 @@ _HERE = "\0"
 """Stands for a match until the heading beside it has been taken out too."""
 _DATES_IN_FULL = {"quoted_figure": r"\1", "days_of_one_month": r"\2 \4 - \3 \4", "month_and_year": r"\2-\1"}
 _RELATIONS = ("at_least", "at_most", "over", "under", "exactly")
+_OPPOSITES = {"at_least": "under", "under": "at_least", "at_most": "over", "over": "at_most"}
 
 
 @attrs.frozen
@@ -102,7 +103,7 @@ def read_conditions(where: str, table: Table, today: date) -> Conditions:
         parser.take("year_to_year", lambda found: f"from {found[1]} to {found[2]}")
     parser.take("date_order", parser.order)
     parser.take("vague_period", parser.vague_period)
-    parser.take("either_way", lambda found: None if in_a_cell(found[0], table) else _GAP)
+    parser.take("either_way", parser.either_way)
     parser.take("not_paid", parser.debt)
     parser.take("column_comparison", parser.column_comparison)
     parser.take("table_range", parser.range)
@@ -158,23 +159,31 @@ class _Parser:
             column = alike[0] if len(alike) == 1 else None
         if not (other and column) or column == other:
             return None
-        self.found.column_comparisons.append(ColumnComparison(str(found.lastgroup), column, other))
+        relation = _OPPOSITES[str(found.lastgroup)] if found["denied"] else str(found.lastgroup)
+        self.found.column_comparisons.append(ColumnComparison(relation, column, other))
         self._spent.append(f"{before}{_HERE}{said}")
         return _HERE
 
+    def either_way(self, found: re.Match[str]) -> str | None:
+        return _GAP if named_columns(found[str(found.lastgroup)], self._table.of_kind("flag")) else None
+
     def debt(self, found: re.Match[str]) -> str | None:
-        """Pick the rows that are not paid, in whichever way the table notes that."""
-        paid = paid_column(self._table)
-        if in_a_cell(found[0], self._table, wholly=True):
+        """Pick the rows that are not paid, or after an "except" the others, in whichever way the table notes that."""
+        paid, is_owed = paid_column(self._table), not found["denied"]
+        if in_a_cell(found["owed"], self._table, wholly=True) or starts_a_name(found, self._table):
             return None
         if not paid:
-            return f"{_GAP}except paid{_GAP}" if has_a_paid_status(self._table) else None
+            settled = settled_statuses(self._table)
+            picked = f"except {' or '.join(settled)}" if is_owed else "paid"
+            return f"{_GAP}{picked}{_GAP}" if settled else None
         if paid.kind == "flag":
-            self.found.flags[paid] = False
+            self.found.flags[paid] = not is_owed
         elif paid.kind == "date":
-            self.found.blanks.append((paid, True))
+            self.found.blanks.append((paid, is_owed))
         elif not (due := due_column(self._table, paid)):
             return None
+        elif not is_owed:
+            self.found.column_comparisons.append(ColumnComparison("at_least", paid, due))
         elif not self.found.debt:
             self.found.debt = ColumnComparison("under", paid, due)
             self.found.column_comparisons.append(self.found.debt)

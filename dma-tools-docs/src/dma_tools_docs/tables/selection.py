@@ -6,6 +6,7 @@ from datetime import date
 
 import attrs
 
+from dma_core import DmaError
 from dma_core.text import ENGLISH
 from dma_tools_docs.tables.amounts import HOUR, is_duration
 from dma_tools_docs.tables.arguments import QueryTable
@@ -104,6 +105,10 @@ class Selection:
             own, bound = column.amount(row[column.place]), other.amount(row[other.place])
             if own is None:
                 return is_debt and bound is not None and bound.value > 0 and is_blank(row[column.place])
+            if bound is not None and own.unit and bound.unit and own.unit != bound.unit:
+                raise DmaError(
+                    f"{column.name} and {other.name} have different units ({own.unit}, {bound.unit}). Use one for both."
+                )
             return bound is not None and bool(_COMPARE[comparison.relation](own.value, bound.value))
 
         return test

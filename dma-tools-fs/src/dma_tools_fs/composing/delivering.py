@@ -4,12 +4,13 @@ import attrs
 
 from dma_core import Context, DmaError, Plan, Result
 from dma_core.files import Write
-from dma_core.text import ENGLISH, counted
+from dma_core.text import counted
 from dma_tools_fs.arguments import Compose, ComposeFile
 from dma_tools_fs.composing.material import Material, file_meant_by, material_for, within_limit
 from dma_tools_fs.composing.replies import Composed
 from dma_tools_fs.composing.tasks import without_saving
 from dma_tools_fs.composing.texts import composed
+from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.plain_files import confirmed, editable_bytes, style_of
 from dma_tools_fs.spelling import is_bare
 from dma_tools_fs.structure import check_structure
@@ -37,7 +38,7 @@ def compose_file(args: ComposeFile, context: Context) -> Plan | Result:
             not path.exists()
             and is_bare(args.path)
             and not path.suffix
-            and ENGLISH.pattern("known_thing").match(args.path)
+            and FILE_WORDS.pattern("describing_a_file").match(args.path)
         ):
             raise DmaError(f'Nothing was written: "{args.path}" is no file\'s name. Give one, such as notes.txt.')
     name, style = context.show(path), style_of(path, context)  # What cannot be saved is refused before the long wait.

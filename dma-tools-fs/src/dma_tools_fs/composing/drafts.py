@@ -28,13 +28,14 @@ def write_draft(writer: Writer, task: str, text: str) -> Composed:
     for number, role in enumerate(_ROLES, 1):
         is_last = number == len(_ROLES)
         reminder = f" Mention {', '.join(details)}." if is_last and details else ""
+        own = shown if role == _IN_THEIR_VOICE else ()
         try:
             written = ask(
                 writer,
                 role,
                 request + reminder,
                 attempt=int(is_last),
-                examples=shown if role == _IN_THEIR_VOICE else (),
+                examples=own,
             )
         except NothingWritten:
             continue
@@ -44,7 +45,7 @@ def write_draft(writer: Writer, task: str, text: str) -> Composed:
             continue
         if FILE_WORDS.pattern("writers_offer").search(written.text):
             continue
-        if examples.has_their_details(written.text, request) or (reply and _only_repeats(written.text, text)):
+        if (own and examples.has_their_details(written.text, request)) or (reply and _only_repeats(written.text, text)):
             continue
         drafts.append(_without_repeats(written, task))
         if not _lacking(details, written.text):

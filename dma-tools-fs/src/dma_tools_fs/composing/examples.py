@@ -6,7 +6,7 @@ from dma_core.text import words
 
 Examples = Sequence[tuple[str, str]]
 
-_OWN_DETAILS = ("adler", "ines", "oslo", "heater", "landlord", "bus", "key", "plants", "skis", "40")
+_OWN_DETAILS = ("adler", "ines", "oslo", "heater")
 
 
 def reply_order(sender: str, mail: str, task: str) -> str:

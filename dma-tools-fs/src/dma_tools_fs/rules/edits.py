@@ -7,6 +7,8 @@ from pathlib import Path
 
 from dma_core import Amend, Call, Context, Refuse, Request
 from dma_core.text import stems
+from dma_tools_fs.arguments import EditFile
+from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.rules.names import spoken_file
 
 _CONFIGS = (".conf", ".cfg", ".ini", ".toml", ".yaml", ".yml", ".env", ".properties", ".config")
@@ -53,12 +55,11 @@ def text_as_typed(call: Call, request: Request, _context: Context) -> Amend | No
     return Amend(call.with_args(**{name: "\n".join(lines)}))
 
 
-def figure_as_found(call: Call, request: Request, context: Context) -> Amend | None:
-    """Write a figure as the step before gave it, where the model got one digit wrong."""
-    last = context.last_result() if request.is_under_way else None
-    if not last:
+def figure_as_found(call: Call, request: Request, _context: Context) -> Amend | None:
+    """Write a figure as a result of this request gave it, where the model got one digit wrong."""
+    if not request.is_under_way:
         return None
-    found = set(re.findall(_FIGURE, last.text))
+    found = set(re.findall(_FIGURE, request.results))
 
     def as_found(figure: re.Match[str]) -> str:
         near = [own for own in found if len(own) == len(figure[0]) and sum(map(operator.ne, own, figure[0])) == 1]
@@ -75,7 +76,7 @@ def lines_as_found(call: Call, request: Request, context: Context) -> Amend | No
     return Amend(call.with_args(content=lines)) if is_copied else None
 
 
-def cell_as_said(call: Call, request: Request, context: Context) -> Amend | None:
+def cell_as_said(call: Call, request: Request, context: Context) -> Amend | Refuse | None:
     """In a CSV file, change the cell that you speak of, where the model would tick the row or replace its name."""
     from dma_tools_fs.table_rows import is_table
 
@@ -85,14 +86,20 @@ def cell_as_said(call: Call, request: Request, context: Context) -> Amend | None
     from dma_tools_fs.plain_files import text_to_edit
     from dma_tools_fs.table_cells import changed_row
 
-    old, new = call.args["old"], call.args["new"]
-    renames = re.search(rf"(?i){re.escape(old)}\W* (?:to|with|by|for) \W*{re.escape(new)}", request.text)
-    if (renames and re.search(r"[^\W\d]", new)) or not (new or call.args.get("action")):
+    edit = EditFile(**call.args)
+    said = re.sub(rf"(?i)(?: in)? \S*{re.escape(path.name)}", "", request.text)
+    replaces = re.search(rf"(?i){re.escape(edit.old)}\W* (?:to|with|by|for) \W*{re.escape(edit.new)}", said)
+    if (replaces and re.search(r"[^\W\d]", edit.new)) or not (edit.new or edit.action):
         return None
-    change = changed_row(path, text_to_edit(path, context), old, request.text, call.args.get("action"))
-    if not change:
-        return None
+    change = changed_row(path, text_to_edit(path, context), edit, said)
     name = context.show(path)
+    if not change:
+        works_it_out = re.search(r"\d", edit.new) and FILE_WORDS.pattern("changing_by_a_figure").search(said)
+        return (
+            Refuse(f'I cannot work that out in {name}. Say it like "set the count of pears to 7".')
+            if works_it_out
+            else None
+        )
     return Amend(Call("edit_file", {"path": name, "old": change[0], "new": change[1]}), guessed=name)
 
 

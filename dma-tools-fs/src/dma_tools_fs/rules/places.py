@@ -6,7 +6,7 @@ import re
 from pathlib import Path, PurePath
 
 from dma_core import Amend, Call, Confirm, Context, Request
-from dma_core.text import ENGLISH, words
+from dma_core.text import ENGLISH, stems, words
 from dma_tools_fs.kinds import is_plural, of_kind
 from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.rules.names import subject_of
@@ -46,10 +46,25 @@ def new_folder_as_said(call: Call, request: Request, context: Context) -> Amend 
     folder, own = place / name, last_name(call.args[key]).casefold()
     if not place.is_dir() or own not in (name.casefold(), place.name.casefold()):
         return None
-    is_filled = folder.is_dir() and FILE_WORDS.pattern("into_the_new_folder").search(request.text, said.end())
-    if context.path(call.args[key]) == folder or not (call.tool == "make_folder" or is_filled):
+    rest = request.text[said.end() :]
+    if call.tool == "make_folder":
+        parent = PurePath(call.args[key]).parent.name
+        is_meant = not (parent and parent.casefold() in rest.casefold())
+    else:
+        filling = [
+            job for job in FILE_WORDS.pattern("next_file_order").split(rest) if _fills_it(job, call.args["source"])
+        ]
+        is_meant = folder.is_dir() and bool(filling)
+    if not is_meant or context.path(call.args[key]) == folder:
         return None
     return Amend(call.with_args(**{key: context.show(folder)}))
+
+
+def _fills_it(job: str, source: str) -> bool:
+    """Say whether a job names a source before its "into it"."""
+    before, *after = FILE_WORDS.pattern("into_the_new_folder").split(job)
+    own = set(stems(PurePath(source).stem) or words(PurePath(source).stem))
+    return bool(after) and not own.isdisjoint([*stems(before), *words(before)])
 
 
 def name_as_typed(call: Call, request: Request, context: Context) -> Amend | None:
