@@ -212,7 +212,6 @@ def test_an_archive_is_listed_without_being_unpacked(home):
         ),
         ("copy the zip files in d to Desktop", "copy", {"source": "d/*.zip", "target": "Desktop"}, ["Desktop/x.zip"]),
         ("extract the date from plan.txt", "extract", {"path": "plan.txt"}, []),
-        ("unzip what Ana sent, it is in d", "extract", {"path": "d/ana.zip"}, ["d/a.txt"]),
         ("unzip ana.zip in d", "extract", {"path": "d/ana.zip"}, []),
         ("how do I unzip x.zip?", "read_file", {"path": "x.zip"}, []),
         ("don't unzip x.zip", "move", {"source": "x.zip", "target": "Desktop"}, []),

@@ -161,23 +161,6 @@ def test_an_item_goes_to_the_place_that_the_user_named(talk, line, call, after):
     assert after in talk(line, call)["camping.md"]
 
 
-@pytest.mark.parametrize(
-    ("line", "call", "added"),
-    [
-        ("actually make that lamp oil", add("list", "lamp oil"), "lamp oil\n"),
-        ("no, I meant string", add("~/list.txt", "string"), "string\n"),
-        ("sorry, string", add("~/Lists/groceries.txt", "string"), "string\n"),
-        ("change that to string", edit("list", "that", "string"), "string\n"),
-        ("actually, add string to the list", add("list", "string"), "twine\nstring\n"),
-        ("sorry, string too", add("list", "string"), "twine\nstring\n"),
-        ("wait, and string", add("list", "string"), "twine\nstring\n"),
-    ],
-)
-def test_a_correction_replaces_the_item_just_added(talk, line, call, added):
-    changed = talk("add twine to my shopping list", add("shopping list", "twine"), line, call)
-    assert changed == {"groceries.txt": LISTS["Lists/groceries.txt"] + added}
-
-
 def test_a_list_that_shares_a_folders_name_is_read(home, talk):
     home.write("Videos/a.mp4")
     home.write("movies.txt", "Tampopo\nYi Yi\n")
@@ -185,31 +168,11 @@ def test_a_list_that_shares_a_folders_name_is_read(home, talk):
     assert "Tampopo" in talk.done.steps[0].result.text
 
 
-def test_a_correction_finds_its_item_among_several(talk):
-    first = ("add rice and oil to the list", add("list", "rice\noil"))
-    changed = talk(*first, "make that brown rice", add("list", "brown rice"))
-    assert changed == {"groceries.txt": LISTS["Lists/groceries.txt"] + "brown rice\noil\n"}
-
-
-@pytest.mark.parametrize("call", [add("camping list", "twine"), add("shopping list", "camping")])
-def test_a_correction_of_the_list_moves_the_item(talk, call):
-    first = ("add twine to my shopping list", add("shopping list", "twine"))
-    changed = talk(*first, "oops, I meant the camping list", call)
-    assert changed == {"camping.md": LISTS["Lists/camping.md"] + "* twine\n"}
-
-
 def test_a_correction_with_no_list_yet_makes_no_file(talk):
     assert not talk(
         "add twine to the list", add("list", "twine"), "make that string", add("list.txt", "string"), approve=True
     )
     assert len(talk.done.choices) > 1
-
-
-def test_a_correction_follows_a_numbered_choice(talk):
-    changed = talk(
-        "add twine to the list", add("list", "twine"), "the camping one", None, "make that rope", add("list", "rope")
-    )
-    assert changed == {"camping.md": LISTS["Lists/camping.md"] + "* rope\n"}
 
 
 @pytest.mark.parametrize(

@@ -34,8 +34,6 @@ class Use:
     """A result that was about one list."""
 
     stored: StoredList
-    line: str
-    """Its receipt, or the first line of its text."""
     is_latest: bool
     """No later result names a file."""
 
@@ -120,7 +118,7 @@ def last_use(request: Request, context: Context) -> Use | None:
         path = next(filter(os.path.isfile, paths), None)
         stored = load(path, context) if path else None
         if stored and (stored.is_list or len(stored.outline.items) <= 1):
-            return Use(stored, line, not later)
+            return Use(stored, not later)
     return None
 
 

@@ -15,7 +15,6 @@ _SELECTING = names.SELECTING
 def all_rules() -> list[Rule]:
     """List the rules in the order in which they run: first those that amend, and last those that ask."""
     return [
-        Rule("correction-replaces-item", lists.correction_replaces_item, _TEXT, until_trained=True),
         Rule("draft-goes-on", writing.draft_goes_on, ["append_file", "compose"]),
         Rule("cell-as-said", edits.cell_as_said, ["edit_file"]),
         Rule("list-job-as-said", lists.list_job_as_said, lists.NEAR_A_LIST_JOB, until_trained=True),
@@ -31,7 +30,6 @@ def all_rules() -> list[Rule]:
         Rule("count-was-asked", errands.count_was_asked, ["read_file", "list_folder"], until_trained=True),
         Rule("difference-was-asked", errands.difference_was_asked, ["read_file"], until_trained=True),
         Rule("versions-are-found", errands.versions_are_found, ["compare_files"], until_trained=True),
-        Rule("archive-is-described", errands.archive_is_described, ["extract"], until_trained=True),
         Rule("glob-is-placed", groups.glob_is_placed, [*_SELECTING, "extract", "count_in"], until_trained=True),
         Rule("names-lose-a-part", targets.names_lose_a_part, ["trash"], until_trained=True),
         Rule("new-names-as-said", targets.new_names_as_said, ["move", "edit_file"]),

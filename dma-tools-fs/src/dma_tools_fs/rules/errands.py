@@ -9,7 +9,7 @@ from dma_core import Amend, Call, Confirm, Context, DmaError, Refuse, Request
 from dma_core.files import FORMATS, in_trash
 from dma_core.text import stems
 from dma_tools_fs.rules.names import has_name, subject_of, was_typed_whole, without_other_jobs
-from dma_tools_fs.spelling import ending_of, file_names_in, is_glob
+from dma_tools_fs.spelling import ending_of, file_names_in
 
 _OWN_VERB = {"move": "moving", "copy": "copying", "trash": "deleting", "open_file": "opening", "read_file": "opening"}
 _ARCHIVE_NAME = r"(?i)[\w~./-]*\w\.(?:zip|tar(?:\.\w+)?|tgz)\b"
@@ -47,18 +47,6 @@ def archive_was_asked(call: Call, request: Request, context: Context) -> Amend |
 def archive_was_not_asked(_call: Call, request: Request, _context: Context) -> Confirm | None:
     """Ask first before packing or unpacking, if the request has no word of either."""
     return None if request.mentions("any_word_of_archives") else Confirm("You did not ask to zip or unzip anything.")
-
-
-def archive_is_described(call: Call, request: Request, context: Context) -> Amend | None:
-    """Take the archive in the folder that you named, where the model made up a name for it."""
-    from dma_tools_fs.wording import place_in
-
-    text = call.args["path"]
-    path, place = context.path(text), place_in(request.text, context)
-    if not (place and ending_of(path)) or is_glob(text) or request.was_said(path.name) or context.namesakes(text):
-        return None
-    described = f"the archive in {place}"
-    return Amend(call.with_args(path=described), guessed=described)
 
 
 def trash_was_meant(call: Call, request: Request, context: Context) -> Amend | Refuse | None:

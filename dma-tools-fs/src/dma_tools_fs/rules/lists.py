@@ -7,15 +7,6 @@ _FAR_FROM_LISTS = ("remember", "forget", "open_app")
 NEAR_A_LIST_JOB = ("edit_file", "append_file", "write_file", "move", "trash", "read_file", *_FAR_FROM_LISTS)
 
 
-def correction_replaces_item(call: Call, request: Request, context: Context) -> Amend | None:
-    """For "actually, make that basmati rice", change the item that was just added, and add no second one."""
-    if not request.earlier:
-        return None
-    from dma_tools_fs.rules.items import corrected_item
-
-    return corrected_item(call, request, context)
-
-
 def list_job_as_said(call: Call, request: Request, context: Context) -> Amend | Refuse | None:
     """Tick, untick, sort or thin out a list as you said, where the model would remove, add, move or trash instead."""
     if call.tool in _FAR_FROM_LISTS:
