@@ -77,9 +77,11 @@ def main() -> None:
         times |= {f"Turn {turn} of a chat": [held[turn - 1][0] for held in chats] for turn in (1, 30)}
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
         long = chat(folder, arguments.turns) if arguments.turns else []
-    for start in (0, len(long) - 50) if long else ():
-        name = f"Turns {start + 1} to {start + 50} of a long chat, then at {long[start + 49][1] / 1e6:.0f} MB"
-        times[name] = [seconds for seconds, _ in long[start : start + 50]]
+    span = min(50, len(long))
+    for start in (0, len(long) - span) if long else ():
+        part = long[start : start + span]
+        name = f"Turns {start + 1} to {start + span} of a long chat, then at {part[-1][1] / 1e6:.0f} MB"
+        times[name] = [seconds for seconds, _ in part]
     rows = [[name, f"{statistics.median(t):.3f}", f"{min(t):.3f} to {max(t):.3f}"] for name, t in times.items()]
     print(aligned([["", "Median, s", "Range"], *rows]), f"\nPeak memory in a chat, with recall: {peak / 1e9:.2f} GB")
 

@@ -12,7 +12,7 @@ import attrs
 
 from dma_core import Context, DmaError, Result
 from dma_core.files import NOISE, NOT_FILES, Found, Query, search
-from dma_core.text import ENGLISH, counted, find_period, size_text, stems
+from dma_core.text import ENGLISH, counted, find_period, size_text, stems, words
 from dma_tools_fs.arguments import FindFiles
 from dma_tools_fs.contents import lines_with
 from dma_tools_fs.duplicates import duplicates, means_duplicates
@@ -45,7 +45,9 @@ def find_files(args: FindFiles, context: Context) -> Result:
     found = _search(query, folder, context)
     if not found.paths and _is_a_group(wording, name) and (chosen := _by_words(wording, folder, days, context)):
         return chosen
-    described = None if place or query.glob else context.described(name)
+    # Asking what a name describes walks the home again, which a file of that very name makes needless.
+    is_settled = any(words(name) in (words(path.stem), words(path.name)) for path in found.paths)
+    described = None if place or query.glob or is_settled else context.described(name)
     remembered = "" if found.paths or described else context.memory.relevant(name)
     if not (found.paths or described or place or query.kinds or remembered):
         folder, found = Path("/"), _on_the_system(query, context)
