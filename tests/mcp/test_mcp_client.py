@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from dma_core import Approval, Call, Session
@@ -54,6 +55,7 @@ def test_a_server_is_listed_once_starts_on_first_use_and_ends_with_the_session(h
         assert [call(session, "echo", text=text).text for text in ("one", "two")] == ["one", "two"]
         assert starts(home) == 2
         assert running()
+    psutil.wait_procs(running(), timeout=5)  # A killed process takes a moment to go.
     assert not running()
 
 
