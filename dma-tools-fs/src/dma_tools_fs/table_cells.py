@@ -8,7 +8,7 @@ from pathlib import Path
 from dma_core.text import ENGLISH, stems, words
 from dma_tools_fs.arguments import EditFile
 from dma_tools_fs.language import FILE_WORDS
-from dma_tools_fs.table_rows import separator_of, spelled_row
+from dma_tools_fs.table_rows import filled_lines, separator_of, spelled_row
 
 _NUMBER = re.compile(r"(?<![\w.,:/-])\d+(?:\.\d+)?(?![\d:/%x-]|[.,]\d)")
 _CURRENCIES = "$£€"
@@ -19,7 +19,7 @@ _Columns = dict[int, list[str]]
 
 def changed_row(path: Path, table: str, edit: EditFile, request: str) -> tuple[str, str] | None:
     """Give the one line that has `edit.old` as a name, and that line as it is to be. If anything is open, give None."""
-    lines, name = [line for line in table.removeprefix("\ufeff").splitlines() if line.strip()], edit.old
+    lines, name = filled_lines(table), edit.old
     if len(lines) < 2 or not re.search(r"[^\W\d]", name):
         return None
     separator = separator_of(path, lines[0])

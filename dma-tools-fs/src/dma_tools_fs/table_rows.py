@@ -20,6 +20,10 @@ def is_table(path: Path) -> bool:
     return path.suffix.lower() in _SEPARATORS
 
 
+def filled_lines(table: str) -> list[str]:
+    return [line for line in table.removeprefix("\ufeff").splitlines() if line.strip()]
+
+
 def separator_of(path: Path, headings: str) -> str:
     return max(_SEPARATORS[path.suffix.lower()], key=headings.count)
 
@@ -32,7 +36,7 @@ def spelled_row(cells: list[str], separator: str) -> str:
 
 def as_row(text: str, path: Path, table: str, today: date) -> str:
     """Give the row for a text. The text comes back if it is a row already, or if a value has no sure column."""
-    lines = [line for line in table.removeprefix("\ufeff").splitlines() if line.strip()]
+    lines = filled_lines(table)
     if len(lines) < 2 or "\n" in text.strip():
         return text
     separator = separator_of(path, lines[0])

@@ -126,8 +126,12 @@ def _all_offered(files: Sequence[Indexed]) -> list[FileMatch]:
     """Offer one file as the clear winner, and several as choices with the newest first."""
     if len(files) == 1:
         return [FileMatch(files[0].path, _CLEAR)]
-    newest = sorted(files, key=lambda file: file.saved, reverse=True)[:_MOST_CHOICES]
-    return [FileMatch(file.path, _TIED - place / 1000, doubtful=True) for place, file in enumerate(newest)]
+    return _as_choices(sorted(files, key=lambda file: file.saved, reverse=True))
+
+
+def _as_choices(files: Sequence[Indexed]) -> list[FileMatch]:
+    """Offer the first few files in their order, with none as the winner."""
+    return [FileMatch(file.path, _TIED - at / 1000, doubtful=True) for at, file in enumerate(files[:_MOST_CHOICES])]
 
 
 def _says_what(text: str) -> bool:
@@ -252,8 +256,7 @@ def _offers(
         return [FileMatch(fitting[0].path, _CLEAR)]
     rivals = [files[0] for files, own in others if own >= _WORTH_LISTING * chance]
     first = fitting[:1] if is_one else fitting or series.in_order(group, Timing(""), context)
-    listed = [*first[: _MOST_CHOICES - len(rivals[:2])], *rivals][:_MOST_CHOICES]
-    return [FileMatch(file.path, _TIED - place / 1000, doubtful=True) for place, file in enumerate(listed)]
+    return _as_choices([*first[: _MOST_CHOICES - len(rivals[:2])], *rivals])
 
 
 def _is_on_a_rival_subject(file: Indexed, description: Description) -> bool:

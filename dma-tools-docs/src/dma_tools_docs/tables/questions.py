@@ -43,7 +43,7 @@ def read_question(text: str, earlier: Sequence[str] = ()) -> Question | None:
     """Find the clause that asks for a figure or a cell. A follow-up takes the rest from the question before it."""
     if len(text) > _LONGEST:
         return None
-    clauses = [clause for clause in ENGLISH.pattern("question_end").split(text) if clause]
+    clauses = _clauses(text)
     plain = [ENGLISH.pattern("table_file_name").sub(" ", clause) for clause in clauses]
     follow_up = ENGLISH.pattern("table_follow_up").fullmatch(text)
     for op in _OPERATIONS[:-1] if follow_up and earlier else _OPERATIONS:
@@ -58,10 +58,14 @@ def read_question(text: str, earlier: Sequence[str] = ()) -> Question | None:
 
 def as_question(op: Operation, text: str) -> Question:
     """Take a text that has no words for a figure as a question: its sentence with a question mark, or all of it."""
-    clauses = [clause for clause in ENGLISH.pattern("question_end").split(text) if clause]
+    clauses = _clauses(text)
     asking = next((clause for clause in clauses if clause.endswith("?")), None)
     others = " ; ".join(clause for clause in clauses if clause != asking)
     return Question(op, asking, others, text) if asking else Question(op, text, "", text)
+
+
+def _clauses(text: str) -> list[str]:
+    return [clause for clause in ENGLISH.pattern("question_end").split(text) if clause]
 
 
 def _following(before: Question, news: str) -> Question:

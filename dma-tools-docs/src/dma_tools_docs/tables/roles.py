@@ -120,9 +120,8 @@ def _role_of(word: Word, hit: Hit | None, table: Table, is_account: bool) -> Rol
         return Role.WEAK if is_weak else Role.IDLE
     if hit:
         return Role.VALUE
-    if set(stems(word.text)) <= set(stems(table.folder)) and not table.of_kind(
-        "date"
-    ):  # Dated rows may be on anything.
+    is_its_folder = set(stems(word.text)) <= set(stems(table.folder))
+    if is_its_folder and not table.of_kind("date"):  # Dated rows may be on anything.
         return Role.TOPIC
     is_of_spending = any(is_topic(name, table) for name in ENGLISH.words("spending_words"))
     goes_against = is_of_spending and ENGLISH.pattern("money_in").fullmatch(word.text)

@@ -30,13 +30,7 @@ def write_draft(writer: Writer, task: str, text: str) -> Composed:
         reminder = f" Mention {', '.join(details)}." if is_last and details else ""
         own = shown if role == _IN_THEIR_VOICE else ()
         try:
-            written = ask(
-                writer,
-                role,
-                request + reminder,
-                attempt=int(is_last),
-                examples=own,
-            )
+            written = ask(writer, role, request + reminder, attempt=int(is_last), examples=own)
         except NothingWritten:
             continue
         if is_a_refusal(written.text, task) or words(written.text) in (words(order), words(task)):

@@ -78,10 +78,12 @@ def lines_as_found(call: Call, request: Request, context: Context) -> Amend | No
 
 def cell_as_said(call: Call, request: Request, context: Context) -> Amend | Refuse | None:
     """In a CSV file, change the cell that you speak of, where the model would tick the row or replace its name."""
+    if call.args.get("action") not in (None, "tick", "untick"):
+        return None
     from dma_tools_fs.table_rows import is_table
 
     path = _file_to_edit(call, context)
-    if not path or not is_table(path) or call.args.get("action") not in (None, "tick", "untick"):
+    if not path or not is_table(path):
         return None
     from dma_tools_fs.plain_files import text_to_edit
     from dma_tools_fs.table_cells import changed_row

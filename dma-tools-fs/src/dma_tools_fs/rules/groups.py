@@ -115,7 +115,7 @@ def limits_are_kept(call: Call, request: Request, context: Context) -> Amend | N
 
     key, text = subject_of(call), _job_of(call, request)
     wording = parted(call.args[key], context)
-    if not _selected(call.args[key], context) and request.was_typed(both := f"both {call.args[key]}"):
+    if request.was_typed(both := f"both {call.args[key]}") and not _selected(call.args[key], context):
         return Amend(call.with_args(**{key: both}))
     elsewhere = f"{Path(call.args.get('target', '')).name} {wording.path}"
     times = request.language.pattern("file_time").finditer(text)
