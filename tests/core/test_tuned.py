@@ -141,7 +141,16 @@ def test_a_job_that_the_model_stops_short_of_is_done(home, request_, tools):
     assert [step.call.tool for step in agent.ask(request_).steps] == tools
 
 
-@pytest.mark.parametrize(("request_", "writes"), [("write a text to Bo", True), ("write a text and send it", False)])
+@pytest.mark.parametrize(
+    ("request_", "writes"),
+    [
+        ("write a text to Bo", True),
+        ("cobble together a short message for Bo", True),
+        ("write a text and send it", False),
+        ("shoot Bo a message about lunch", False),
+        ("get a message out to Bo", False),
+    ],
+)
 def test_a_message_is_written_where_the_model_denies_sending_that_nobody_asked_for(home, request_, writes):
     home.writer.replies = ["Hello, Bo."]
     agent = home.agent("I can't send messages.", Call("compose", {"kind": "draft", "task": request_}), "")

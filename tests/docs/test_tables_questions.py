@@ -247,3 +247,21 @@ def test_a_question_with_a_bound_is_worked_out_whichever_tool_is_called(home):
     asked = "which clients have a price over 40?"
     answer = home.agent(Call("recall", {"query": asked}), "").ask(asked).answer
     assert [name for name in ("Ivo", "Mae", "Lu", "Bo") if name in answer] == ["Mae", "Lu"]
+
+
+PLOTS = "Gardener,Fee due,Fee paid\nIvo,30,30\nMae,30,10\nLu,45,0\nBo,30,5\nAl,20,0\n"
+
+
+@pytest.mark.parametrize(
+    ("asked", "names"),
+    [
+        ("who is behind on the fee?", "Mae Lu Bo Al"),
+        ("which gardeners are in arrears?", "Mae Lu Bo Al"),
+        ("who owes nothing on the fee?", "Ivo"),
+        ("which gardeners are paid up?", "Ivo"),
+    ],
+)
+def test_debtors_are_worked_out_whichever_tool_is_called(home, asked, names):
+    home.write("Documents/plot fees.csv", PLOTS)
+    answer = home.agent(Call("search_documents", {"question": asked}), "").ask(asked).answer
+    assert [name for name in ("Ivo", "Mae", "Lu", "Bo", "Al") if name in answer] == names.split()

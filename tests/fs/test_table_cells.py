@@ -67,3 +67,17 @@ def test_a_price_keeps_its_currency_also_in_an_empty_cell(home):
     call = Call("edit_file", {"path": "a.csv", "old": "Linen", "new": "5.25"})
     home.agent(call).ask("set the price of Linen to 5.25", approve=True)
     assert path.read_text().endswith("Linen,10,£5.25\n")
+
+
+@pytest.mark.parametrize(
+    ("request_", "content", "lines"),
+    [
+        ("set boxes to 7 for Ivo in orders.csv", "Ivo: 7 boxes", ORDERS.replace("packed,3", "packed,7")),
+        ("add Ivo again to orders.csv, 7 boxes", "Ivo,packed,7,N", f"{ORDERS}Ivo,packed,7,N\n"),
+        ("update orders.csv with Bo, 7 boxes", "Bo,packed,7,N", f"{ORDERS}Bo,packed,7,N\n"),
+    ],
+)
+def test_a_row_is_added_only_where_no_cell_was_to_change(home, request_, content, lines):
+    path = home.write("orders.csv", ORDERS)
+    home.agent(Call("append_file", {"path": "orders.csv", "content": content}), "").ask(request_, approve=True)
+    assert path.read_text() == lines

@@ -276,3 +276,21 @@ def test_the_request_may_hold_the_title_that_the_model_passed_over(day):
     assert agent.ask("the surgery phoned, the vet is at 3pm now. Change it", approve=True).answer.startswith(
         "Moved Vet"
     )
+
+
+@pytest.mark.parametrize(
+    ("request_", "about", "goes"),
+    [
+        ("erase the vet prices", "vet prices", True),
+        ("cancel the vet prices", "vet prices", False),
+        ("remove the vet", "vet", False),
+        ("remove the vet prices meeting", "vet prices", False),
+    ],
+)
+def test_what_is_no_event_may_be_a_file_of_just_that_name(home, day, request_, about, goes):
+    day.calendar(FAIR)
+    file = home.write("Documents/vet-prices.txt", "Jabs 40")
+    day.agent(call("cancel_event", about=about), "").ask(request_)
+    assert file.exists()
+    day.agent(call("cancel_event", about=about), "").ask(request_, approve=True)
+    assert file.exists() != goes

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
@@ -40,6 +41,20 @@ def changed_row(path: Path, table: str, edit: EditFile, request: str) -> tuple[s
         return None
     place, cell = change
     return lines[rows.index(row) + 1], spelled_row([*row[:place], cell, *row[place + 1 :]], separator)
+
+
+def row_named_in(request: str, path: Path, table: str) -> str:
+    """Give the cell of words that a request says and that only one row has, if there is just one such."""
+    lines = filled_lines(table)
+    try:
+        cells = [
+            cell for row in csv.reader(lines[1:], delimiter=separator_of(path, "".join(lines[:1]))) for cell in row
+        ]
+    except csv.Error:
+        return ""
+    said = [cell for cell in cells if re.search(r"[^\W\d]", cell) and stems(cell) and _has(request, cell)]
+    names = [cell for cell, count in Counter(said).items() if count == 1]
+    return names[0] if len(names) == 1 else ""
 
 
 def _has(text: str, part: str) -> bool:

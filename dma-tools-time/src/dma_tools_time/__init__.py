@@ -64,7 +64,7 @@ def time_as_said(call: Call, request: Request, context: Context) -> Amend | None
 
 
 def event_or_reminder(call: Call, request: Request, context: Context) -> Amend | None:
-    """Move or cancel the event or the reminder that you describe, where the model took one for the other."""
+    """Change the event, reminder or file that you describe, where the model took one for another."""
     from dma_tools_time.rules import of_the_right_kind
 
     return of_the_right_kind(call, request, context)

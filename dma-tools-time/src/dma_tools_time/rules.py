@@ -4,7 +4,7 @@ import contextlib
 from datetime import date, datetime
 
 from dma_core import Ambiguous, Amend, Call, Context, NotFound, Request
-from dma_core.text import words
+from dma_core.text import stems, words
 from dma_tools_time.language import ENGLISH
 from dma_tools_time.subjects import Subject
 from dma_tools_time.times.phrases import Phrase, read_phrase
@@ -63,10 +63,23 @@ def of_the_right_kind(call: Call, request: Request, context: Context) -> Amend |
     has_reminder = _fits_a_reminder(about, context)
     if not (has_event or has_reminder or request.is_under_way or tool == "cancel_reminder"):
         said = _without_times(request.text, context.now.date())  # It may hold the title that the model passed over.
-        return Amend(call.with_args(about=said)) if len(events_for(said, context).events) == 1 and said else None
+        if said and len(events_for(said, context).events) == 1:
+            return Amend(call.with_args(about=said))
+        return _as_a_file(about, request, context) if tool == "cancel_event" else None
     if tool != "reschedule" and has_event != has_reminder:
         return Amend(Call("cancel_event" if has_event else "cancel_reminder", call.args))
     return None
+
+
+def _as_a_file(about: str, request: Request, context: Context) -> Amend | None:
+    """Offer to trash the one file whose whole name is what the user said to delete, if no word is of an event."""
+    subject = Subject.of(request.text)
+    if not request.mentions("deleting") or subject.kinds or _times_in(request.text, context.now.date()):
+        return None
+    named = [file for file in context.candidates(about) if set(stems(file.stem)) == set(stems(about))]
+    if len(named) != 1 or not named[0].is_file():
+        return None
+    return Amend(Call("trash", {"path": context.show(named[0])}), guessed=about)
 
 
 def _without_times(text: str, today: date) -> str:

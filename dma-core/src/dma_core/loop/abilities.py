@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from dma_core.calls.spec import stems_of
-from dma_core.language.jobs import tools_ordered
+from dma_core.language.jobs import tools_ordered, tools_wanted
 from dma_core.language.words import listed_stems
 from dma_core.plugins.tool import Tool
 from dma_core.text import ENGLISH, clip, stems, words
@@ -56,8 +56,8 @@ def _tool_that_was_ordered(action: str, tools: Collection[Tool], request: str) -
         or ENGLISH.pattern("further_job").search(request)
     ):
         return None
-    ordered = tools_ordered(request)
-    return next((tool for tool in tools if tool.name in ordered), None)
+    wanted = tools_wanted(request) if ENGLISH.pattern("delivering").match(action) else tools_ordered(request)
+    return next((tool for tool in tools if tool.name in wanted), None)
 
 
 def _does(tool: Tool, verb: str) -> bool:
@@ -67,4 +67,4 @@ def _does(tool: Tool, verb: str) -> bool:
 
 def is_asked_for(tool: Tool, request: str) -> bool:
     """Say whether a request has a word of a tool's name or description, or orders its job."""
-    return not stems_of(tool).isdisjoint(stems(request)) or tool.name in tools_ordered(request)
+    return not stems_of(tool).isdisjoint(stems(request)) or tool.name in tools_wanted(request)

@@ -9,6 +9,7 @@ import attrs
 from dma_core import DmaError
 from dma_core.text import ENGLISH, stems, words
 from dma_tools_docs.tables.arguments import Operation, QueryTable
+from dma_tools_docs.tables.debts import paid_column
 from dma_tools_docs.tables.finding import MOST_WORDS, best_described
 from dma_tools_docs.tables.grids import is_table_file
 from dma_tools_docs.tables.questions import Question
@@ -55,7 +56,7 @@ def _may_hold_money(table: Table) -> bool:
     figures = table.of_kind("number")
     cells = " ".join(row[column.place] for row in table.sample[:1] for column in figures)
     is_marked = ENGLISH.pattern("names_a_cost").search(table.name) or ENGLISH.pattern("gives_money").search(cells)
-    return bool(is_marked) or any(column.is_money for column in figures)
+    return bool(is_marked or paid_column(table)) or any(column.is_money for column in figures)
 
 
 def ask_file(question: Question, path: Path, shelf: Shelf) -> Asked:
@@ -69,7 +70,7 @@ def ask_file(question: Question, path: Path, shelf: Shelf) -> Asked:
         found = shelf.select(query, path, about, quickly=True)
     selection = found[0]
     query = attrs.evolve(query, op=_operation(question, selection))
-    if query.op == "lookup" and not selection.asked and question.says("asks_for_price"):
+    if query.op == "lookup" and not selection.asked and question.is_for_a_price:
         query = attrs.evolve(query, column="price")
     if len(found) == 1 and len(selection.table.sheets) == 1 < len(shelf.tables(path)):
         query = attrs.evolve(query, path=f"{query.path}{SHEET_MARK}{selection.table.sheets[0]}")
@@ -168,7 +169,7 @@ def _operation(question: Question, selection: Selection) -> Operation:
         return "sum"
     if question.op == "max" and grouping and grouping.how == "which" and question.says("counting_by_frequency"):
         return "count"
-    if question.op == "lookup" and question.says("asks_for_price") and question.says("asks_what_is_owed"):
+    if question.op == "lookup" and question.is_for_a_price and question.says("asks_what_is_owed"):
         return "sum"
     lists_groups = grouping and grouping.how != "which"
     asks_who = question.says("asks_for_rows") and wanted.flags

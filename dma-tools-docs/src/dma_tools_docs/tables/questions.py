@@ -27,7 +27,16 @@ class Question:
 
     @property
     def is_for_a_figure(self) -> bool:
-        return self.op != "lookup" or any(map(self.says, ("asks_for_price", "asks_when_last", "comparing_a_figure")))
+        is_worked_out = any(map(self.says, ("asks_for_price", "asks_when_last", "comparing_a_figure")))
+        return self.op != "lookup" or is_worked_out or self.is_for_debtors
+
+    @property
+    def is_for_a_price(self) -> bool:
+        return self.says("asks_for_price") and not self.is_for_debtors
+
+    @property
+    def is_for_debtors(self) -> bool:
+        return self.says("asking_who") and self.says("not_paid")
 
     @property
     def says_plainly_table(self) -> bool:

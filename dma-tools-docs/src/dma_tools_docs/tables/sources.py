@@ -176,7 +176,8 @@ def _evidence_of(asked: Asked, shelf: Shelf, is_named: bool) -> list[Evidence]:
     sheet = query.path.removeprefix(context.show(asked.path)).removeprefix(SHEET_MARK)
     answers = [answer(query, selection) for selection in shelf.select(query, asked.path, sheet)[:_MOST_TABLES]]
     is_one_row = all(each.rows <= 1 for each in answers)  # Nothing was added up, and a bill may say it better.
-    score, foreign = _LOOKED_UP if is_lookup or is_one_row else _COMPUTED, context.is_foreign(asked.path)
+    is_worked_out = _picks_debtors(asked) or not (is_lookup or is_one_row)
+    score, foreign = _COMPUTED if is_worked_out else _LOOKED_UP, context.is_foreign(asked.path)
     name, results = context.show(asked.path), [each.result for each in answers if each.rows]
     return [
         Evidence(result.text, name, score, foreign=foreign, file=asked.path, figures=result.figures)
@@ -199,8 +200,13 @@ def _finds_a_row(asked: Asked, is_named: bool) -> bool:
     return (
         is_named
         or asked.question.speaks_of_table
+        or _picks_debtors(asked)
         or 0 < answer(asked.query, asked.selection).rows <= _MOST_ROWS_LOOKED_UP
     )
+
+
+def _picks_debtors(asked: Asked) -> bool:
+    return asked.question.is_for_debtors and asked.selection.conditions.picks_by_a_column
 
 
 def _file_meant(call: Call, question: Question, context: Context) -> Path | None:

@@ -33,11 +33,7 @@ def write_draft(writer: Writer, task: str, text: str) -> Composed:
             written = ask(writer, role, request + reminder, attempt=int(is_last), examples=own)
         except NothingWritten:
             continue
-        if is_a_refusal(written.text, task) or words(written.text) in (words(order), words(task)):
-            continue
-        if FILE_WORDS.pattern("only_a_subject_line").fullmatch(written.text):
-            continue
-        if FILE_WORDS.pattern("writers_offer").search(written.text):
+        if _is_no_draft(written.text, task, order):
             continue
         if (own and examples.has_their_details(written.text, request)) or (reply and _only_repeats(written.text, text)):
             continue
@@ -49,6 +45,16 @@ def write_draft(writer: Writer, task: str, text: str) -> Composed:
     best = as_composed(min(drafts, key=lambda draft: len(_lacking(details, draft.text))))
     lacking = _lacking(details, best.text)
     return Composed(best.text, (*best.notes, f"The writer left out {', '.join(lacking)}.") if lacking else best.notes)
+
+
+def _is_no_draft(text: str, task: str, order: str) -> bool:
+    """Say whether the writer refused, repeated its task, offered its help or got no further than a subject."""
+    return bool(
+        is_a_refusal(text, task)
+        or words(text) in (words(order), words(task))
+        or FILE_WORDS.pattern("writers_offer").search(text)
+        or FILE_WORDS.pattern("only_a_subject_line").fullmatch(text)
+    )
 
 
 def _examples_for(order: str) -> examples.Examples:
@@ -75,6 +81,8 @@ def _as_an_order(task: str) -> str:
         order = f"Write a short message to {rest[0].lower()}{rest[1:]}"
     elif FILE_WORDS.pattern("article").match(rest):
         order = f"Write {rest}"
+    elif lead := FILE_WORDS.pattern("before_a_message").match(rest):
+        order = _from_a_remark(task) or f"Write {rest[lead.end() :]}"
     else:
         order = _from_a_remark(task) or f"Write this: {task}"
     return order if order.endswith((".", "!", "?")) else f"{order}."

@@ -4,7 +4,20 @@ Every request that makes a call imports these modules, so a rule imports working
 """
 
 from dma_core import Rule
-from dma_tools_fs.rules import doubts, edits, errands, groups, listings, lists, names, places, reads, targets, writing
+from dma_tools_fs.rules import (
+    cells,
+    doubts,
+    edits,
+    errands,
+    groups,
+    listings,
+    lists,
+    names,
+    places,
+    reads,
+    targets,
+    writing,
+)
 
 _TEXT = ("write_file", "append_file", "edit_file")
 _TRANSFERS = ("copy", "move")
@@ -16,7 +29,7 @@ def all_rules() -> list[Rule]:
     """List the rules in the order in which they run: first those that amend, and last those that ask."""
     return [
         Rule("draft-goes-on", writing.draft_goes_on, ["append_file", "compose"]),
-        Rule("cell-as-said", edits.cell_as_said, ["edit_file"]),
+        Rule("cell-as-said", cells.cell_as_said, ["edit_file", "append_file"]),
         Rule("list-job-as-said", lists.list_job_as_said, lists.NEAR_A_LIST_JOB, until_trained=True),
         Rule("list-that-is-meant", lists.list_that_is_meant, [*_TEXT, "read_file", "list_folder"]),
         Rule("place-in-list", lists.place_in_list, ["append_file"], until_trained=True),

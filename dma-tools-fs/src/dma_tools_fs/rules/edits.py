@@ -7,8 +7,6 @@ from pathlib import Path
 
 from dma_core import Amend, Call, Context, Refuse, Request
 from dma_core.text import stems
-from dma_tools_fs.arguments import EditFile
-from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.rules.names import spoken_file
 
 _CONFIGS = (".conf", ".cfg", ".ini", ".toml", ".yaml", ".yml", ".env", ".properties", ".config")
@@ -74,35 +72,6 @@ def lines_as_found(call: Call, request: Request, context: Context) -> Amend | No
     heading, _, lines = last.text.partition(":\n") if last else ("", "", "")
     is_copied = lines and "\n" not in heading and call.args["content"].strip(" :.\n") == heading
     return Amend(call.with_args(content=lines)) if is_copied else None
-
-
-def cell_as_said(call: Call, request: Request, context: Context) -> Amend | Refuse | None:
-    """In a CSV file, change the cell that you speak of, where the model would tick the row or replace its name."""
-    if call.args.get("action") not in (None, "tick", "untick"):
-        return None
-    from dma_tools_fs.table_rows import is_table
-
-    path = _file_to_edit(call, context)
-    if not path or not is_table(path):
-        return None
-    from dma_tools_fs.plain_files import text_to_edit
-    from dma_tools_fs.table_cells import changed_row
-
-    edit = EditFile(**call.args)
-    said = re.sub(rf"(?i)(?: in)? \S*{re.escape(path.name)}", "", request.text)
-    replaces = re.search(rf"(?i){re.escape(edit.old)}\W* (?:to|with|by|for) \W*{re.escape(edit.new)}", said)
-    if (replaces and re.search(r"[^\W\d]", edit.new)) or not (edit.new or edit.action):
-        return None
-    change = changed_row(path, text_to_edit(path, context), edit, said)
-    name = context.show(path)
-    if not change:
-        works_it_out = re.search(r"\d", edit.new) and FILE_WORDS.pattern("changing_by_a_figure").search(said)
-        return (
-            Refuse(f'I cannot work that out in {name}. Say it like "set the count of pears to 7".')
-            if works_it_out
-            else None
-        )
-    return Amend(Call("edit_file", {"path": name, "old": change[0], "new": change[1]}), guessed=name)
 
 
 def _as_typed(line: str, request: Request) -> str:
@@ -176,11 +145,11 @@ def _setting_changed(call: Call, request: Request, context: Context) -> Amend | 
 def _text(call: Call, context: Context) -> str:
     from dma_tools_fs.plain_files import text_to_edit
 
-    path = _file_to_edit(call, context)
+    path = file_to_edit(call, context)
     return text_to_edit(path, context) if path else ""
 
 
-def _file_to_edit(call: Call, context: Context) -> Path | None:
+def file_to_edit(call: Call, context: Context) -> Path | None:
     from dma_tools_fs.editing import described_file
     from dma_tools_fs.lists.locating import file_meant
 
