@@ -7,13 +7,14 @@ from pathlib import Path
 import attrs
 
 from dma_core import Amend, Call, Confirm, Context, Refuse, Request
-from dma_core.text import stems, words
+from dma_core.text import clip, stems, words
 from dma_tools_fs.kinds import is_any_file
 from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.rules.names import SELECTING, name_parts, subject_of, was_named, was_typed_whole, without_other_jobs
 from dma_tools_fs.spelling import file_names_in, is_glob, last_name
 
 _OTHER_JOBS = ("packing", "unpacking", "copying", "opening")
+_SHORTEST_ITEM = 3
 _SAY_WHICH = "Nothing was changed, since I cannot tell which files you mean. Say which: a name, a kind or an age."
 
 
@@ -49,6 +50,17 @@ def name_was_not_said(call: Call, request: Request, context: Context) -> Confirm
     if name_parts(name) and not is_any_file(name) and not was_named(name, request):
         return Confirm(f"Neither you nor a result named {name}.")
     return None
+
+
+def only_a_word_was_said(call: Call, request: Request, _context: Context) -> Confirm | None:
+    """Ask first where a stray key or word in a chat, such as "y", would change a file."""
+    said = words(request.text)
+    if not request.earlier or len(said) > 1 or not request.text.isascii():
+        return None
+    of_the_call = words(" ".join([call.tool, *map(str, call.args.values())]))
+    if said and len(said[0]) >= _SHORTEST_ITEM and said[0] in of_the_call:  # "Lentils" may well go on with a list.
+        return None
+    return Confirm(f'You only said "{clip(request.text.strip(), 40)}".')
 
 
 def all_was_not_said(call: Call, request: Request, context: Context) -> Confirm | None:
