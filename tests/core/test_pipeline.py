@@ -147,7 +147,8 @@ def test_a_chat_needs_no_terminal(home):
         assert "steps" in chat.commands()
     assert "/steps" in said(chat.submit("/help"))
     assert not chat.ended
-    assert (list(chat.submit("/quit")), chat.ended) == ([], True)
+    for line in ("/quit", "exit", "Quit"):
+        assert (list(chat.submit(line)), chat.ended) == ([], True)
 
 
 @pytest.mark.parametrize("line", ["forget my pin 4471", "/forget 4471", "/FORGET 4471"])

@@ -155,3 +155,8 @@ def test_a_message_is_written_where_the_model_denies_sending_that_nobody_asked_f
     home.writer.replies = ["Hello, Bo."]
     agent = home.agent("I can't send messages.", Call("compose", {"kind": "draft", "task": request_}), "")
     assert (agent.ask(request_).answer == "Hello, Bo.") == writes
+
+
+@pytest.mark.parametrize(("said", "opening"), [("ok, great", "All right."), ("do it", "I have not done anything")])
+def test_a_false_claim_after_a_word_of_praise_is_no_failure(home, said, opening):
+    assert home.agent("I've saved it.", "I've saved it.").ask(said).answer.startswith(opening)

@@ -13,7 +13,7 @@ from dma_core.loop.gate import Gate, body_of
 from dma_core.loop.proposing import Prose
 from dma_core.loop.run import Proposal, Run
 from dma_core.memory.log import NOT_KNOWN, RECALLED
-from dma_core.text import counted, stems, words
+from dma_core.text import ENGLISH, counted, stems, words
 from dma_core.text.wording import printable
 
 _NO_CALL = "Nothing has been done, because no tool was called. Call the tool, or say that you cannot do it."
@@ -110,6 +110,8 @@ def _closing_words(run: Run, gate: Gate) -> str:
             return f"{RECALLED}\n{run.session.memory.as_lines(run.recalled, _RECALLED_SIZE)}"
         return _give_up(run, NOT_KNOWN)
     if gate.verdict == "claim" and (gate.passed or not run.answer):
+        if ENGLISH.pattern("acknowledging").fullmatch(run.request.text) and not gate.passed:
+            return "All right. I have done nothing further."
         return _give_up(run, "I have not done anything for this request: no tool ran.")
     if gate.denied and is_asked_for(gate.denied, run.request.text):
         return _give_up(run, f"Nothing was done. The tool {gate.denied.name} is installed: ask for it by name.")

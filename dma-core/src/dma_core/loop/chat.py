@@ -17,7 +17,7 @@ from dma_core.loop.history import History
 from dma_core.memory.overview import summary
 from dma_core.plugins.slash_command import SlashCommand
 from dma_core.system.background import Background
-from dma_core.text import clip, counted
+from dma_core.text import ENGLISH, clip, counted
 
 _COMMAND = re.compile(r"/([\w-]+)(?:\s+(.*))?", re.DOTALL)
 _MEMORIES_AT_ONCE = 16
@@ -80,6 +80,8 @@ class Chat:
     def submit(self, line: str) -> Generator[Event, None, None]:
         """Yield the events of a request or a command. Closing the generator stops it. No failure ends the chat."""
         line, command = line.strip(), None
+        if ENGLISH.pattern("leaving_a_chat").fullmatch(line):
+            line = "/quit"
         if not line:
             return
         try:

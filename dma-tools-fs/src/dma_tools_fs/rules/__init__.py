@@ -76,7 +76,7 @@ def all_rules() -> list[Rule]:
         Rule("no-such-list", lists.no_such_list, ["write_file", "append_file"]),
         Rule("name-was-not-said", doubts.name_was_not_said, ["make_folder", "edit_file", *_SELECTING]),
         Rule("value-after-label", edits.value_after_label, ["edit_file"]),
-        Rule("only-a-word-was-said", doubts.only_a_word_was_said, [*_TEXT, "move", "copy", "trash"]),
+        Rule("stray-words-change-nothing", doubts.stray_words_change_nothing, [*_TEXT, "move", "copy", "trash"]),
         Rule("all-was-not-said", doubts.all_was_not_said, ["trash"]),
         Rule("emptying-was-not-asked", doubts.emptying_was_not_asked, ["edit_file"]),
         Rule("trash-was-not-asked", doubts.trash_was_not_asked, ["trash"]),

@@ -1,12 +1,13 @@
 """Reasons to ask before a change, where the request speaks against it or leaves its files to a guess."""
 
+import contextlib
 import os
 import re
 from pathlib import Path
 
 import attrs
 
-from dma_core import Amend, Call, Confirm, Context, Refuse, Request
+from dma_core import Amend, Call, Confirm, Context, DmaError, Refuse, Request
 from dma_core.text import clip, stems, words
 from dma_tools_fs.kinds import is_any_file
 from dma_tools_fs.language import FILE_WORDS
@@ -52,15 +53,19 @@ def name_was_not_said(call: Call, request: Request, context: Context) -> Confirm
     return None
 
 
-def only_a_word_was_said(call: Call, request: Request, _context: Context) -> Confirm | None:
-    """Ask first where a stray key or word in a chat, such as "y", would change a file."""
-    said = words(request.text)
-    if not request.earlier or len(said) > 1 or not request.text.isascii():
+def stray_words_change_nothing(call: Call, request: Request, _context: Context) -> Confirm | None:
+    """Ask first where a stray key or a remark in a chat, such as "y" or "wrong window", would change a file."""
+    if not request.earlier or not request.text.isascii():
         return None
-    of_the_call = words(" ".join([call.tool, *map(str, call.args.values())]))
-    if said and len(said[0]) >= _SHORTEST_ITEM and said[0] in of_the_call:  # "Lentils" may well go on with a list.
-        return None
-    return Confirm(f'You only said "{clip(request.text.strip(), 40)}".')
+    said, of_the_call = words(request.text), " ".join([call.tool, *map(str, call.args.values())])
+    if len(said) > 1:
+        is_unrelated = request.is_english and set(stems(request.text)).isdisjoint(stems(of_the_call))
+        is_stray = (
+            call.tool == "edit_file" and is_unrelated and not FILE_WORDS.pattern("about_an_edit").search(request.text)
+        )
+    else:  # "Lentils" may well go on with a list.
+        is_stray = not (said and len(said[0]) >= _SHORTEST_ITEM and said[0] in words(of_the_call))
+    return Confirm(f'You only said "{clip(request.text.strip(), 60)}".') if is_stray else None
 
 
 def all_was_not_said(call: Call, request: Request, context: Context) -> Confirm | None:
@@ -151,5 +156,21 @@ def preview_guessed_files(call: Call, request: Request, context: Context) -> Con
     elif is_glob(text):
         is_named = request.was_typed(Path(text.strip()).name)
     else:
-        is_named = len(paths) == 1 and was_typed_whole(paths[0], request)
+        is_named = len(paths) == 1 and (
+            was_typed_whole(paths[0], request) or _renames_the_last_result(call, paths[0], request, context)
+        )
     return None if is_named else Confirm("DMA had to guess which files you mean.", guessed=True)
+
+
+def _renames_the_last_result(call: Call, path: Path, request: Request, context: Context) -> bool:
+    """Say whether "it" gets a name that was typed, and is the very file that this chat has just changed."""
+    name, last = Path(call.args.get("target", "")).name, context.last_result()
+    is_a_new_name = Path(name).suffix == path.suffix != "" and name != path.name and name in request.text
+    if not (is_a_new_name and FILE_WORDS.pattern("the_last_file").search(request.text)):
+        return False
+    if not last or context.show(path) not in last.text:
+        return False
+    with contextlib.suppress(DmaError):
+        change = context.last_change()
+        return change.in_this_chat and context.show(path) in change.preview
+    return False
