@@ -148,6 +148,8 @@ def test_a_job_that_the_model_stops_short_of_is_done(home, request_, tools):
         ("cobble together a short message for Bo", True),
         ("write a text and send it", False),
         ("shoot Bo a message about lunch", False),
+        ("text Bo a message about lunch", False),
+        ("can you email Bo a note about lunch", False),
         ("get a message out to Bo", False),
     ],
 )

@@ -259,9 +259,18 @@ PLOTS = "Gardener,Fee due,Fee paid\nIvo,30,30\nMae,30,10\nLu,45,0\nBo,30,5\nAl,2
         ("which gardeners are in arrears?", "Mae Lu Bo Al"),
         ("who owes nothing on the fee?", "Ivo"),
         ("which gardeners are paid up?", "Ivo"),
+        ("which gardeners aren't all paid up?", "Mae Lu Bo Al"),
+        ("which gardeners have not yet squared up?", "Mae Lu Bo Al"),
+        ("which gardeners aren't yet in arrears?", "Ivo"),
     ],
 )
 def test_debtors_are_worked_out_whichever_tool_is_called(home, asked, names):
     home.write("Documents/plot fees.csv", PLOTS)
     answer = home.agent(Call("search_documents", {"question": asked}), "").ask(asked).answer
     assert [name for name in ("Ivo", "Mae", "Lu", "Bo", "Al") if name in answer] == names.split()
+
+
+def test_how_much_is_a_sum_though_it_speaks_of_who_owes(home):
+    home.write("fees.csv", PLOTS)
+    asked = "how much is owed by those who haven't paid, in fees.csv?"
+    assert home.agent(Call("read_file", {"path": "fees.csv"}), "").ask(asked).answer.startswith("110")

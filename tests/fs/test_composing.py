@@ -377,3 +377,16 @@ def test_an_addition_is_written_into_the_last_draft(home):
 def test_a_description_is_no_name_for_a_new_file(home):
     assert not saved(home, ["Socks."], "draft", "an idea", "the ideas for Bo").ok
     assert not (home.path / "the ideas for Bo").exists()
+
+
+@pytest.mark.parametrize(
+    ("task", "order"),
+    [
+        ("knock together a text to Bo", "Write a text to Bo."),
+        ("politely decline a message asking for money", "politely decline a message"),
+    ],
+)
+def test_only_a_verb_for_writing_is_taken_off_a_task(home, task, order):
+    home.writer.replies = ["Hello, Bo."]
+    home.call("compose", kind="draft", task=task)
+    assert order in home.writer.prompts[-1]

@@ -74,6 +74,8 @@ def test_a_price_keeps_its_currency_also_in_an_empty_cell(home):
     [
         ("set boxes to 7 for Ivo in orders.csv", "Ivo: 7 boxes", ORDERS.replace("packed,3", "packed,7")),
         ("add Ivo again to orders.csv, 7 boxes", "Ivo,packed,7,N", f"{ORDERS}Ivo,packed,7,N\n"),
+        ("update orders.csv with another 7 for Ivo", "Ivo,packed,7,N", f"{ORDERS}Ivo,packed,7,N\n"),
+        ("mark Bo as waiting in orders.csv, boxes to 7", "Bo,waiting,7,N", f"{ORDERS}Bo,waiting,7,N\n"),
         ("update orders.csv with Bo, 7 boxes", "Bo,packed,7,N", f"{ORDERS}Bo,packed,7,N\n"),
     ],
 )

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
@@ -44,16 +43,14 @@ def changed_row(path: Path, table: str, edit: EditFile, request: str) -> tuple[s
 
 
 def row_named_in(request: str, path: Path, table: str) -> str:
-    """Give the cell of words that a request says and that only one row has, if there is just one such."""
+    """Give the one name that a request says, of those in the first column that has words."""
     lines = filled_lines(table)
     try:
-        cells = [
-            cell for row in csv.reader(lines[1:], delimiter=separator_of(path, "".join(lines[:1]))) for cell in row
-        ]
+        rows = list(csv.reader(lines[1:], delimiter=separator_of(path, "".join(lines[:1]))))
     except csv.Error:
         return ""
-    said = [cell for cell in cells if re.search(r"[^\W\d]", cell) and stems(cell) and _has(request, cell)]
-    names = [cell for cell, count in Counter(said).items() if count == 1]
+    of_words = (column for column in zip(*rows, strict=False) if any(re.search(r"[^\W\d]", cell) for cell in column))
+    names = [cell for cell in next(of_words, ()) if stems(cell) and _has(request, cell)]
     return names[0] if len(names) == 1 else ""
 
 

@@ -169,7 +169,8 @@ class _Parser:
 
     def debt(self, found: re.Match[str]) -> str | None:
         """Pick the rows that are not paid, or after an "except" the others, in whichever way the table notes that."""
-        paid, is_owed = paid_column(self._table), not (found["denied"] or found["nothing"] or found["settled"])
+        paid, says_paid = paid_column(self._table), bool(found["nothing"] or found["settled"])
+        is_owed = says_paid == bool(found["denied"])
         if in_a_cell(found["owed"] or found["settled"], self._table, wholly=True) or starts_a_name(found, self._table):
             return None
         if not paid:

@@ -82,7 +82,7 @@ def _as_an_order(task: str) -> str:
     elif FILE_WORDS.pattern("article").match(rest):
         order = f"Write {rest}"
     elif lead := FILE_WORDS.pattern("before_a_message").match(rest):
-        order = _from_a_remark(task) or f"Write {rest[lead.end() :]}"
+        order = f"Write {rest[lead.end() :]}"
     else:
         order = _from_a_remark(task) or f"Write this: {task}"
     return order if order.endswith((".", "!", "?")) else f"{order}."

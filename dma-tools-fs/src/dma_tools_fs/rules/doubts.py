@@ -54,7 +54,7 @@ def name_was_not_said(call: Call, request: Request, context: Context) -> Confirm
 
 
 def stray_words_change_nothing(call: Call, request: Request, _context: Context) -> Confirm | None:
-    """Ask first where a stray key or a remark in a chat, such as "y" or "wrong window", would change a file."""
+    """Ask first where a stray key in a chat would change a file, or words that point at nothing would edit one."""
     if not request.earlier or not request.text.isascii():
         return None
     said, of_the_call = words(request.text), " ".join([call.tool, *map(str, call.args.values())])
