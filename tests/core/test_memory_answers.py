@@ -108,3 +108,10 @@ def test_a_wish_that_something_were_not_kept_may_erase_it(home):
     agent.session.memory.remember("I have a limp")
     agent.ask("I would rather you did not keep that about my limp. Kindly erase it.", approve=True)
     assert not facts(agent)
+
+
+@pytest.mark.parametrize(("typed", "tool"), [("강아지", "recall"), ("我对花生过敏", "remember")])
+def test_a_lone_word_that_memory_has_is_looked_up_and_not_kept(home, typed, tool):
+    home.call("remember", fact="우리집 강아지는 보리입니다")
+    done = home.agent(Call("remember", {"fact": typed}), "").ask(typed)
+    assert [(step.call.tool, step.result.ok) for step in done.steps] == [(tool, True)]

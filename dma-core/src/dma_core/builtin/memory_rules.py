@@ -35,6 +35,8 @@ def forget_was_not_asked(_call: Call, request: Request, _context: Context) -> Am
 
 def fact_in_own_words(call: Call, request: Request, context: Context) -> Amend | Refuse | None:
     """Keep your own sentence in place of the model's wording, and nothing that you did not state."""
+    if _is_a_known_word(request.text, context):
+        return Amend(Call("recall", {"query": request.text}))
     if not request.is_english:
         if _keeps_nothing(request.text):
             return Refuse(_NOT_STATED)
@@ -62,6 +64,14 @@ def fact_in_own_words(call: Call, request: Request, context: Context) -> Amend |
     if own and is_statement and 2 * len(shared) >= len(own):
         return in_own_words
     return Refuse(_NOT_STATED)
+
+
+def _is_a_known_word(text: str, context: Context) -> bool:
+    """Say whether a lone word stands in a fact already. In a script without spaces, a new one may be a sentence."""
+    word = text.strip().casefold()
+    if not word.isalpha():
+        return False
+    return any(entry.kind != "asked" and word in entry.body.casefold() for entry in context.memory.search(word))
 
 
 def _keeps_nothing(request: str) -> bool:
