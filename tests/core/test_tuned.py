@@ -150,6 +150,7 @@ def test_a_job_that_the_model_stops_short_of_is_done(home, request_, tools):
         ("shoot Bo a message about lunch", False),
         ("text Bo a message about lunch", False),
         ("can you email Bo a note about lunch", False),
+        ("make sure that Bo gets a text about lunch", False),
         ("get a message out to Bo", False),
     ],
 )
