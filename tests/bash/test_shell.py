@@ -1,5 +1,6 @@
 import os
 import shlex
+import shutil
 import socket
 import subprocess
 import sys
@@ -148,7 +149,9 @@ def test_no_command_runs_if_the_search_for_secrets_does_not_finish(home, confine
 def test_no_command_runs_if_there_are_too_many_secrets_to_hide(home, confined):
     for number in range(3000):
         home.write(f"keys/{number}.p12")
-    assert "3,001 files hold secrets" in run(home, "touch ran").text
+    answer = run(home, "touch ran").text
+    shutil.rmtree(home.path / "keys")  # Left under /tmp, they would stop the commands of a later run.
+    assert "3,001 files hold secrets" in answer
     assert not (home.path / "ran").exists()
 
 
