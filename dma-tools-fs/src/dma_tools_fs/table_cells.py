@@ -11,6 +11,7 @@ from dma_tools_fs.language import FILE_WORDS
 from dma_tools_fs.table_rows import filled_lines, separator_of, spelled_row
 
 _NUMBER = re.compile(r"(?<![\w.,:/-])\d+(?:\.\d+)?(?![\d:/%x-]|[.,]\d)")
+_LETTER = re.compile(r"[^\W\d]")
 _CURRENCIES = "$£€"
 
 _Columns = dict[int, list[str]]
@@ -20,13 +21,9 @@ _Columns = dict[int, list[str]]
 def changed_row(path: Path, table: str, edit: EditFile, request: str) -> tuple[str, str] | None:
     """Give the one line that has `edit.old` as a name, and that line as it is to be. If anything is open, give None."""
     lines, name = filled_lines(table), edit.old
-    if len(lines) < 2 or not re.search(r"[^\W\d]", name):
+    if not _LETTER.search(name):
         return None
-    separator = separator_of(path, lines[0])
-    try:
-        headings, *rows = csv.reader(lines, delimiter=separator)
-    except csv.Error:
-        return None
+    headings, rows = _cells_of(path, lines)
     named = [row for row in rows if any(_has(cell, name) for cell in row)]
     if len(named) != 1 or len(rows) != len(lines) - 1 or any(len(row) != len(headings) for row in rows):
         return None
@@ -39,19 +36,28 @@ def changed_row(path: Path, table: str, edit: EditFile, request: str) -> tuple[s
     if not change:
         return None
     place, cell = change
-    return lines[rows.index(row) + 1], spelled_row([*row[:place], cell, *row[place + 1 :]], separator)
+    return lines[rows.index(row) + 1], spelled_row(
+        [*row[:place], cell, *row[place + 1 :]], separator_of(path, lines[0])
+    )
 
 
 def row_named_in(request: str, path: Path, table: str) -> str:
     """Give the one name that a request says, of those in the first column that has words."""
-    lines = filled_lines(table)
-    try:
-        rows = list(csv.reader(lines[1:], delimiter=separator_of(path, "".join(lines[:1]))))
-    except csv.Error:
-        return ""
-    of_words = (column for column in zip(*rows, strict=False) if any(re.search(r"[^\W\d]", cell) for cell in column))
+    _, rows = _cells_of(path, filled_lines(table))
+    of_words = (column for column in zip(*rows, strict=False) if any(map(_LETTER.search, column)))
     names = [cell for cell in next(of_words, ()) if stems(cell) and _has(request, cell)]
     return names[0] if len(names) == 1 else ""
+
+
+def _cells_of(path: Path, lines: list[str]) -> tuple[list[str], list[list[str]]]:
+    """Give the headings and the rows, or none of either if the lines are no table."""
+    if not lines:
+        return [], []
+    try:
+        headings, *rows = csv.reader(lines, delimiter=separator_of(path, lines[0]))
+    except csv.Error:
+        return [], []
+    return headings, rows
 
 
 def _has(text: str, part: str) -> bool:

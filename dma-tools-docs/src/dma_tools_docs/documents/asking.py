@@ -79,12 +79,13 @@ def evidence_for(question: str, context: Context) -> list[Evidence]:
     if set(stems(period.rest if period else question)) <= set(of_memory):
         return []
     from dma_tools_docs.documents import answering
-    from dma_tools_docs.tables.grids import is_table_file
     from dma_tools_docs.tables.questions import read_question
 
     quotes = answering.in_index(_as_asked(question, context.request), context)
     asked = read_question(question)
     if asked and asked.is_for_debtors:  # Rows that are quoted for their words would name those who have paid too.
+        from dma_tools_docs.tables.grids import is_table_file
+
         return [quote for quote in quotes if not is_table_file(quote.source)]
     return quotes
 
