@@ -25,6 +25,13 @@ def die():
     sys.exit(f"Starting.\nError: the key {os.environ.get('KEY')} was rejected\n    at line 3")
 
 
+def leave_a_helper():
+    """End, and leave a child that needs a moment to save its work."""
+    script = "trap 'sleep 0.1; echo saved > work.txt; exit' TERM; echo ready; sleep 60 & wait"
+    subprocess.Popen(["sh", "-c", script], stdout=subprocess.PIPE).stdout.readline()
+    sys.exit(1)
+
+
 def flood(stream, text):
     for _ in range(20_000):
         stream.write(text)
@@ -34,6 +41,7 @@ def flood(stream, text):
 FAULTS = {
     "hang": hang,
     "die": die,
+    "leave_a_helper": leave_a_helper,
     "lines": lambda: flood(sys.stdout, "noise\n"),
     "endless_line": lambda: flood(sys.stdout, "x" * 1000),
     "errors": lambda: flood(sys.stderr, "x" * 1000),

@@ -49,6 +49,14 @@ def test_a_server_that_fails_in_a_call_is_started_again_for_the_next(home, confi
         assert call(session, "echo", text="hi").text == "hi"
 
 
+def test_what_a_dead_server_left_running_is_waited_for(home, configure, odd, running):
+    configure(bad=odd(safe=["misbehave"]))
+    with Session(home.settings()) as session:
+        assert not call(session, "misbehave", text="leave_a_helper").ok
+        assert (home.path / "work.txt").read_text() == "saved\n"
+        assert not running()
+
+
 def test_a_failed_start_is_not_waited_for_again_until_the_user_asks(home, configure, odd, dma):
     configure(bad=odd("die"))
     Session(home.settings()).close()

@@ -131,9 +131,20 @@ async def _end(process: Process, *, politely: bool) -> None:
         for child in children:
             with contextlib.suppress(psutil.Error):
                 child.send_signal(ending)
-        await _wait_for_exit(process)
+        with anyio.move_on_after(_SECONDS_TO_END):
+            while process.returncode is None or _any_still_runs(process.pid, children):
+                await anyio.sleep(0.01)
     with anyio.move_on_after(_SECONDS_TO_END), contextlib.suppress(OSError, anyio.BrokenResourceError):
         await process.aclose()
+
+
+def _any_still_runs(group: int, children: list[psutil.Process]) -> bool:
+    """Say whether a member of the process group, or one of the children, has yet to end."""
+    for found in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, ProcessLookupError):
+            if (found in children or os.getpgid(found.pid) == group) and found.status() != psutil.STATUS_ZOMBIE:
+                return True
+    return False
 
 
 async def _wait_for_exit(process: Process) -> None:
